@@ -1,0 +1,1 @@
+"""Reading the clinic's tables, and what their columns mean."""

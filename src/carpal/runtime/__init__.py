@@ -1,0 +1,1 @@
+"""What every layer needs in order to run: settings, seeds, workers, progress and safe saves."""
