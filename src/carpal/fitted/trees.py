@@ -117,8 +117,7 @@ class Trees(Fitted, tag="trees"):
         ]:
             getattr(operator.attribute.add(name=name, type=field.upper()), field).extend(values.tolist())
         rows, scores = (
-            helper.make_tensor_value_info(name, TensorProto.FLOAT, [None, None])
-            for name in ("rows", "scores")
+            helper.make_tensor_value_info(name, TensorProto.FLOAT, [None, None]) for name in ("rows", "scores")
         )
         model = helper.make_model(
             helper.make_graph([operator], "trees", [rows], [scores]),

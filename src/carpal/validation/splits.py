@@ -69,12 +69,8 @@ def plan_splits(cohort: Cohort, settings: SplitSettings, seed: int) -> pd.DataFr
     parts = []
     for name, test in tested.items():
         inner = np.full(len(cohort), -1, dtype=np.int8)
-        inner[~test] = assign_folds(
-            labels[~test], patient[~test], settings.inner_folds, derive_seed(seed, name)
-        )
-        parts.append(
-            pd.DataFrame({"split": name, "row": np.arange(len(cohort)), "test": test, "inner": inner})
-        )
+        inner[~test] = assign_folds(labels[~test], patient[~test], settings.inner_folds, derive_seed(seed, name))
+        parts.append(pd.DataFrame({"split": name, "row": np.arange(len(cohort)), "test": test, "inner": inner}))
     plan = pd.concat(parts, ignore_index=True).assign(fingerprint=cohort.fingerprint)
     if graded:
         _require_every_level(cohort, plan)
