@@ -1,0 +1,1 @@
+"""Cohorts drawn from published statistics. They hold no real patient."""
