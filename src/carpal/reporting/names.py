@@ -1,0 +1,41 @@
+"""What readers see in place of the names that the code uses."""
+
+_NAMES = {
+    "dnn": "Neural network",
+    "xgboost": "XGBoost",
+    "lightgbm": "LightGBM",
+    "catboost": "CatBoost",
+    "knn": "Nearest neighbours",
+    "mlp": "Multilayer perceptron",
+    "svm": "Support vector machine",
+    "adaboost": "AdaBoost",
+    "naive_bayes": "Naive Bayes",
+    "borderline_smote": "Borderline-SMOTE",
+    "mixup": "MixUp",
+    "holdout": "Hold-out",
+    "outer": "Outer folds",
+    "roc_auc": "ROC AUC",
+    "pr_auc": "PR AUC",
+    "brier": "Brier score",
+    "kappa": "Cohen's kappa",
+    "r2": "R²",
+    "p": "p",
+    "t": "t",
+    "n": "n",
+    "df": "df",
+    "df1": "df1",
+    "df2": "df2",
+}
+_INITIALS = """adasyn anova auc bctq bmi ci csa dnn ece f f1 fss gg iqr ks lda lime mae mcc mse npv nrs pb pca qda rfe
+    rmse roc sd se shap smote sss"""
+_WORDS = {word: word.upper() for word in _INITIALS.split()} | {
+    word: _NAMES[word] for word in ("xgboost", "lightgbm", "catboost", "mixup")
+}
+
+
+def readable(name: object) -> str:
+    """A candidate, metric or column of ours in words: `random_forest` is "Random forest". Not for users' names."""
+    if (key := str(name)) in _NAMES:
+        return _NAMES[key]
+    words = " ".join(_WORDS.get(word, word) for word in key.split("_"))
+    return words[:1].upper() + words[1:]
