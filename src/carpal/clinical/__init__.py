@@ -1,0 +1,1 @@
+"""Clinical scores, stages and criteria. Every threshold is a setting."""
