@@ -1,0 +1,1 @@
+"""Change after treatment: tests of it, and forecasts of it."""
