@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from pydantic import Field, PositiveInt
+from pydantic import Field, FiniteFloat, PositiveInt
 
 from carpal.runtime.options import Options
 
@@ -31,4 +31,4 @@ class AnalysisSettings(Options):
     alpha: float = Field(0.05, gt=0, lt=0.5)
     adjustment: Literal["holm", "bonferroni"] = "holm"
     # By measure, in its own units. Negative where a fall is the improvement. The SSS has a published default.
-    important_change: dict[str, float] = {}
+    important_change: dict[str, FiniteFloat] = Field(default_factory=dict)
