@@ -1,0 +1,47 @@
+"""The pipelines. Each holds its own nodes and those upstream of them, so any one runs on a fresh clone."""
+
+import sys
+from importlib import import_module
+
+from kedro.pipeline import Pipeline
+
+from carpal.project import study_of
+
+STAGES = (
+    "data_processing",
+    "augmentation",
+    "severity_stacking",
+    "explainability",
+    "stats_comparison",
+    "diagnosis_dnn",
+    "csa_progression",
+    "reporting",
+)
+
+
+def register_pipelines() -> dict[str, Pipeline]:
+    own = {stage: _own_nodes(stage) for stage in STAGES}
+    graph = _runnable(Pipeline(list(own.values())))  # SCAFFOLD
+    own = {stage: nodes & graph for stage, nodes in own.items()}  # SCAFFOLD
+    # The main job also describes its cohort and its synthetic rows.
+    own["severity_stacking"] += (own["data_processing"] + own["augmentation"]).only_nodes_with_tags("severity")
+    named = {stage: graph.to_nodes(*(node.name for node in nodes.nodes)) for stage, nodes in own.items()}
+    return {"__default__": graph} | named
+
+
+def _own_nodes(stage: str) -> Pipeline:
+    """Grouped for kedro-viz, and tagged with their study. Datasets keep their names."""
+    try:
+        nodes = import_module(f"carpal.pipelines.{stage}.pipeline").create_pipeline().nodes
+    except Exception as error:  # SCAFFOLD
+        if f"carpal.pipelines.{stage}" not in str(error):
+            print(f"[{stage} left out: {error!r}]", file=sys.stderr)  # noqa: T201
+        nodes = []
+    return Pipeline([node._copy(namespace=stage).tag(study_of(node.outputs[0])) for node in nodes])
+
+
+def _runnable(graph: Pipeline) -> Pipeline:  # SCAFFOLD
+    if missing := sorted(name for name in graph.inputs() if not name.startswith("params:")):
+        print(f"[left out: nodes that wait for {', '.join(missing[:6])}]", file=sys.stderr)  # noqa: T201
+        return graph - graph.from_inputs(*missing)
+    return graph

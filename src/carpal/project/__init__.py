@@ -1,0 +1,17 @@
+"""What makes a Kedro run safe to repeat: checked parameters, a cache by content key, and publishing at the end."""
+
+from pathlib import Path
+from typing import get_args
+
+from carpal.cohorts.dictionary import Study
+
+STUDIES: tuple[str, ...] = get_args(Study)
+
+PACKAGE = Path(__file__).parents[1]
+# A wheel carries conf/ inside the package. A clone has it at the top, where Kedro's users look for it.
+BUILT_IN_CONF = PACKAGE / "conf" if (PACKAGE / "conf").is_dir() else PACKAGE.parents[1] / "conf"
+
+
+def study_of(dataset: str) -> str:
+    """Every name in the catalog starts with its study."""
+    return dataset.partition("_")[0]

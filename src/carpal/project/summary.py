@@ -1,0 +1,63 @@
+"""What the terminal says at the end of a run."""
+
+from pathlib import Path
+from typing import Any
+
+from rich.box import SIMPLE_HEAD
+from rich.console import Console
+from rich.table import Table
+
+from carpal.cohorts.cohort import Cohort
+from carpal.project import STUDIES, study_of
+from carpal.project.cache import Slot
+from carpal.project.datasets import BundleDataset, File, Verdict
+from carpal.project.terminal import plain_console
+from carpal.reporting.names import readable
+
+_HEADLINE = ("accuracy", "log_loss", "roc_auc")
+
+
+def show_summary(folder: Path, slots: dict[str, Slot], kept: list[Path], reused: int, total: int) -> None:
+    console = plain_console()
+    for study in STUDIES:
+        if f"{study}_cohort" not in slots:
+            continue
+        _show_cohort(console, study, slots[f"{study}_cohort"].read())
+        if metrics := slots.get(f"{study}_metrics"):
+            console.print(_scores(metrics.read()["models"]))
+        own = [slot for name, slot in slots.items() if study_of(name) == study and slot.path.exists()]
+        for slot in own:
+            if isinstance(slot.dataset, Verdict) and (verdict := slot.read()):
+                console.print(verdict)
+        for slot in own:
+            if isinstance(slot.dataset, BundleDataset | File):
+                console.print(f"  {slot.dataset.filepath}", style="cyan", soft_wrap=True)
+    console.print()
+    for path in kept:
+        console.print(f"An earlier file is kept as {path}", soft_wrap=True)
+    console.print(f"Tables, figures and models are in {folder} ({reused} of {total} steps reused).", soft_wrap=True)
+
+
+def _show_cohort(console: Console, study: str, cohort: Cohort) -> None:
+    console.print(f"\n{study.capitalize()}: {len(cohort)} rows of {cohort.patients} patients", style="bold")
+    if cohort.simulated:
+        console.print(f"SIMULATED data, not patients. To use yours, add --params {study}.file=FILE", style="yellow")
+        return
+    console.print("; ".join(f"{step}: {count}" for step, count in cohort.flow.items()))
+    for assumption in cohort.assumptions:
+        console.print(f"- {assumption}")
+
+
+def _scores(models: dict[str, dict[str, Any]]) -> Table:
+    every = list(dict.fromkeys(metric for scores in models.values() for metric in scores))
+    shown = [metric for metric in _HEADLINE if metric in every] or every[:2]
+    table = Table("Cross-validated (95% CI)", *map(readable, shown), box=SIMPLE_HEAD, pad_edge=False)
+    for model, scores in models.items():
+        table.add_row(readable(model), *(_estimate(scores.get(metric)) for metric in shown))
+    return table
+
+
+def _estimate(score: dict[str, float] | None) -> str:
+    if not score or None in score.values():
+        return "-"
+    return "{value:.3f} ({low:.2f}-{high:.2f})".format(**score)
