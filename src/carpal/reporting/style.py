@@ -23,6 +23,7 @@ BLUE, ORANGE, RED, GREEN, PINK, SKY = "#0072B2", "#E69F00", "#D55E00", "#009E73"
 INK, GREY, PALE = "#222222", "#777777", "#DDDDDD"
 COLOURS = (BLUE, RED, GREEN, ORANGE, PINK, SKY, INK, "#F0E442")
 MARKERS = ("o", "s", "^", "D", "v", "P", "X", "*")
+LINES = ("-", "--", "-.", ":")
 SEQUENTIAL, DIVERGING = "Blues", "RdBu_r"
 REFERENCE: dict[str, Any] = {"color": GREY, "linewidth": 0.8, "linestyle": "--", "zorder": 1}  # chance, zero, the ideal
 WIDTH = 6.7  # inches: the text of an A4 page
@@ -107,6 +108,21 @@ def panels(
         grid[spare - len(grid) // rows].tick_params(labelbottom=True)
         grid[spare].remove()
     return drawn, grid[:count]
+
+
+def square_panels(count: int) -> dict[str, Any]:
+    """Sizes at which `panels` are about square."""
+    return {"height": 3.8, "width": 4.4} if count == 1 else {"height": 2.8 if count <= 3 else 2.4}
+
+
+def unit_square(axes: Axes, title: object, across: str, up: str) -> None:
+    """Axes for one probability against another."""
+    ticks = (0, 0.25, 0.5, 0.75, 1)
+    axes.set_xticks(ticks, [f"{tick:g}" for tick in ticks])
+    axes.set_yticks(ticks, [f"{tick:g}" for tick in ticks])
+    axes.set(title=wrapped(title, 18), xlabel=across, xlim=(-0.02, 1.02), ylim=(-0.02, 1.02))
+    if (place := axes.get_subplotspec()) and place.is_first_col():
+        axes.set_ylabel(up)
 
 
 def legend_below(drawn: Figure, axes: Axes | None = None, columns: int = 4) -> None:

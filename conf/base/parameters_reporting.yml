@@ -1,0 +1,3 @@
+report:
+  intervals:
+    resamples: 1000  # of patients, behind every 95% interval of a score

@@ -1,0 +1,3 @@
+report:
+  intervals:
+    resamples: 100
