@@ -5,8 +5,33 @@ from typing import Literal
 
 import numpy as np
 import pandas as pd
+from pydantic import FiniteFloat
 
 from carpal.runtime.options import Options
+
+NO_YES = ("no", "yes")
+
+
+class Range(Options):
+    """Limits on a number. `min` and `max` are themselves allowed, and `above` is not."""
+
+    min: FiniteFloat | None = None
+    max: FiniteFloat | None = None
+    above: FiniteFloat | None = None
+
+    def excludes(self, values: np.ndarray) -> np.ndarray:
+        """Missing values are never excluded."""
+        outside = np.zeros(values.shape, dtype=bool)
+        for limit, beyond in ((self.min, np.less), (self.max, np.greater), (self.above, np.less_equal)):
+            if limit is not None:
+                outside |= beyond(values, limit)
+        return outside
+
+    def __str__(self) -> str:
+        if self.min is not None and self.max is not None:
+            return f"{self.min:g} to {self.max:g}"
+        words = (("at least", self.min), ("above", self.above), ("at most", self.max))
+        return " and ".join(f"{word} {limit:g}" for word, limit in words if limit is not None)
 
 
 class Input(Options):
@@ -16,6 +41,27 @@ class Input(Options):
     label: str = ""
     unit: str = ""
     group: str = ""
+    # How to find and read it in a file.
+    column: str = ""  # a header that wins over the name and the synonyms
+    synonyms: tuple[str, ...] = ()
+    column_unit: str = ""  # of a column whose header names none, where that is not `unit`
+    codes: dict[str, str] = {}  # what a cell may hold -> its level
+    missing: tuple[str, ...] = ()  # marks of a missing value, besides the usual ones
+    plausible: Range | None = None  # values outside it are kept, and queried
+    possible: Range | None = None  # values outside it stop the run
+    optional: bool = False  # a cohort without the column is modelled without the input
+    derive: Literal["", "bmi", "mean", "bctq_sum", "bctq_mean", "cts6", "stage", "absent"] = ""
+    parts: tuple[str, ...] = ()  # the inputs that `cts6`, `stage` and `absent` are derived from
+    items: int = 0  # of a BCTQ scale
+    cutoffs: tuple[FiniteFloat, ...] = ()  # the highest value of each stage but the last
+
+    def __hash__(self) -> int:
+        return hash((self.name, self.kind, self.levels))
+
+    @property
+    def header(self) -> str:
+        """A header under which values are read in the input's own unit."""
+        return f"{self.name} [{self.unit}]" if self.unit else self.name
 
     @property
     def title(self) -> str:
