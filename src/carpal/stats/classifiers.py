@@ -10,6 +10,8 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
+from carpal.stats.pairwise import adjust
+
 ALPHA = 0.05
 DIGITS = 12  # scores that differ by less are tied, whatever floating point made of them
 
@@ -59,7 +61,8 @@ def corrected_t_tests(scores: pd.DataFrame, reference: str, folds: int) -> pd.Da
         margin, t = stats.t.isf(ALPHA / 2, df) * error, _ratio(mean, error)
         rows.append((candidate, mean, mean - margin, mean + margin, t, df, 2 * stats.t.sf(abs(t), df)))
     table = pd.DataFrame(rows, columns=["candidate", "difference", "low", "high", "t", "df", "p"])
-    return table.assign(p_holm=_holm(table["p"]))
+    known = table["p"].dropna()
+    return table.assign(p_holm=pd.Series(adjust(known.to_numpy()), known.index))
 
 
 def paired_tests(scores: pd.DataFrame, reference: str) -> pd.DataFrame:
@@ -102,10 +105,3 @@ def _wilcoxon(differences: pd.Series) -> tuple[float, float]:
         return 0.0, 1.0
     result = stats.wilcoxon(differences, method="exact" if differences.all() and len(differences) <= 50 else "approx")
     return result.statistic, result.pvalue
-
-
-def _holm(p: pd.Series) -> pd.Series:
-    from statsmodels.stats.multitest import multipletests
-
-    known = p.dropna()
-    return pd.Series(multipletests(known, method="holm")[1] if len(known) else [], known.index, dtype=float)

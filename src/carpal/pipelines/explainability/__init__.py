@@ -1,0 +1,1 @@
+"""SHAP, LIME, permutation importance and maps of the severity stack."""
