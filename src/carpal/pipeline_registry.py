@@ -5,18 +5,7 @@ from importlib import import_module
 
 from kedro.pipeline import Pipeline
 
-from carpal.project import study_of
-
-STAGES = (
-    "data_processing",
-    "augmentation",
-    "severity_stacking",
-    "explainability",
-    "stats_comparison",
-    "diagnosis_dnn",
-    "csa_progression",
-    "reporting",
-)
+from carpal.project import STAGES, study_of
 
 
 def register_pipelines() -> dict[str, Pipeline]:
@@ -35,13 +24,20 @@ def _own_nodes(stage: str) -> Pipeline:
         nodes = import_module(f"carpal.pipelines.{stage}.pipeline").create_pipeline().nodes
     except Exception as error:  # SCAFFOLD
         if f"carpal.pipelines.{stage}" not in str(error):
-            print(f"[{stage} left out: {error!r}]", file=sys.stderr)  # noqa: T201
+            _note(f"[{stage} left out: {error!r}]")
         nodes = []
     return Pipeline([node._copy(namespace=stage).tag(study_of(node.outputs[0])) for node in nodes])
 
 
 def _runnable(graph: Pipeline) -> Pipeline:  # SCAFFOLD
     if missing := sorted(name for name in graph.inputs() if not name.startswith("params:")):
-        print(f"[left out: nodes that wait for {', '.join(missing[:6])}]", file=sys.stderr)  # noqa: T201
+        _note(f"[left out: nodes that wait for {', '.join(missing[:6])}]")
         return graph - graph.from_inputs(*missing)
     return graph
+
+
+def _note(line: str) -> None:  # SCAFFOLD
+    import multiprocessing
+
+    if multiprocessing.current_process().name == "MainProcess":
+        print(line, file=sys.stderr)  # noqa: T201

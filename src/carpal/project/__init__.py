@@ -6,6 +6,17 @@ from typing import get_args
 from carpal.cohorts.dictionary import Study
 
 STUDIES: tuple[str, ...] = get_args(Study)
+# The pipelines in order, each with the words that the terminal shows for it.
+STAGES = {
+    "data_processing": "reading and describing the cohort",
+    "augmentation": "oversampling",
+    "severity_stacking": "fitting and validating the stack",
+    "explainability": "explaining the stack",
+    "stats_comparison": "comparing classifiers",
+    "diagnosis_dnn": "training and validating the network",
+    "csa_progression": "testing change and forecasting",
+    "reporting": "writing the report",
+}
 
 PACKAGE = Path(__file__).parents[1]
 # A wheel carries conf/ inside the package. A clone has it at the top, where Kedro's users look for it.

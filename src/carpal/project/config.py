@@ -47,7 +47,7 @@ class LayeredConfig(OmegaConfigLoader):
     def _read(self, folder: Path, key: str) -> dict[str, Any]:
         try:
             return self.load_and_merge_dir_config(str(folder), self.config_patterns[key], key, set(), False)
-        except (YAMLError, OmegaConfBaseException, ValueError, TypeError, OSError) as error:
+        except (YAMLError, OmegaConfBaseException, ValueError, AttributeError, OSError) as error:
             raise UserError(f"The {key} in {folder} cannot be read. Correct this and run again:\n{error}") from None
 
 

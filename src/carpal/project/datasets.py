@@ -87,7 +87,7 @@ class Table(Stored):
 
     def load(self) -> pd.DataFrame:
         try:  # "None" may be a grade
-            return pd.read_csv(self.filepath, keep_default_na=False, na_values=[""], float_precision="round_trip")
+            return pd.read_csv(self.filepath, keep_default_na=False, na_values=[""])
         except pd.errors.EmptyDataError:
             return pd.DataFrame()
 

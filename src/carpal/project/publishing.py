@@ -16,6 +16,7 @@ from carpal.runtime.files import replacing
 
 MANIFEST = "published.json"
 REPLACED = "replaced"
+PATIENT_FOLDERS = ("01_cohorts", "02_model_input", "03_models", "04_points", REPLACED)
 
 
 class Entry(BaseModel):
@@ -53,6 +54,13 @@ def refuse_to_bury(folder: Path, simulated: set[str]) -> None:
             f"{folder} holds the {study} results of a real cohort, and this run names no file for that study, so it "
             f"would replace them with simulated ones. Add --params {study}.file=YOUR_FILE, or set another output_dir."
         )
+
+
+def hide_from_git(folder: Path) -> None:
+    """Make a folder for patients' rows. It may lie in a repository that knows nothing of it."""
+    if not (folder / ".gitignore").exists():
+        with replacing(folder / ".gitignore") as scratch:
+            scratch.write_text("*\n", encoding="utf-8")
 
 
 def publish(
@@ -99,6 +107,9 @@ def publish(
             target.parent.mkdir(parents=True, exist_ok=True)
             if not os.access(target.parent, os.W_OK):
                 raise PermissionError(13, "Permission denied", str(target.parent))
+        for top in {name.partition("/")[0] for name in changed} | ({REPLACED} if precious else set()):
+            if top in PATIENT_FOLDERS:
+                hide_from_git(folder / top)
         kept = [_keep(folder / name, folder / REPLACED) for name in precious]
         # Should the renames be cut short, the next run knows every file as ours, and finishes them.
         with replacing(folder / MANIFEST) as interim:

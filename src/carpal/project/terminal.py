@@ -8,7 +8,7 @@ from kedro.pipeline import Node
 from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress, SpinnerColumn, TextColumn, TimeElapsedColumn
 
-from carpal.project import study_of
+from carpal.project import STAGES, study_of
 from carpal.runtime import progress
 
 
@@ -27,11 +27,11 @@ def showing_progress(total: int) -> Iterator[Callable[[Node], None]]:
     stages = set()
 
     def begin(node: Node) -> None:
-        stage, _, step = node.name.replace("_", " ").partition(".")
-        if (line := f"{study_of(node.outputs[0]).capitalize()}: {stage}") not in stages:
+        stage, _, step = node.name.partition(".")
+        if (line := f"{study_of(node.outputs[0]).capitalize()}: {STAGES[stage]}") not in stages:
             stages.add(line)
             console.print(line, style="dim")
-        bar.update(task, description=step, advance=1)
+        bar.update(task, description=step.replace("_", " "), advance=1)
 
     class Lines(logging.Handler):
         def emit(self, record: logging.LogRecord) -> None:
