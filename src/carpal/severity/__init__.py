@@ -1,0 +1,1 @@
+"""Severity grading by a stacked ensemble."""
