@@ -56,6 +56,9 @@ def analyse(cohort: Cohort, settings: AnalysisSettings) -> dict[str, pd.DataFram
 
     rows: dict[str, list[dict[str, Any]]] = {name: [] for name in TABLES}
     for course in courses:
+        for visit in np.setdiff1d(range(len(course.visits)), course.held):
+            with account.attempting():
+                course.sample("All tests", [visit], at=visit)
         later = course.held[course.held > 0]
         attempts = [
             _mixed_model(course, grouped=False),

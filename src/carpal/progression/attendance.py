@@ -116,7 +116,7 @@ class Course:
         if grouped and len(np.unique(self.group[self.group >= 0])) < 2:
             raise Untestable("the patients form a single group")
         if kept.sum() < FEWEST_PATIENTS:
-            raise Untestable(f"fewer than {FEWEST_PATIENTS} patients attended the visits that it needs")
+            raise Untestable(f"fewer than {FEWEST_PATIENTS} patients have the values needed")
         if grouped and not 1 < len(sample.by_group()) <= MOST_GROUPS:
             raise Untestable(f"it needs 2 to {MOST_GROUPS} groups with two patients or more")
         return sample

@@ -61,7 +61,8 @@ def fit_forecasters(cohort: Cohort, split: Split, settings: ForecastSettings, se
                         measure=measure, origin=origin, visit=visit, candidate=name, regressor=regressor, margin=margin
                     )
                 )
-            steps[SELECTED].append(steps[simplest_of_the_best(errors)][-1])
+            winner = min(errors, key=lambda name: errors[name].mean())  # a tie goes to the simpler
+            steps[SELECTED].append(steps[winner][-1])
 
     limits = np.array([_limits(measure.possible or Range()) for measure in cohort.dictionary.measures])
     return {
@@ -92,14 +93,6 @@ def fit_predictors(inputs: tuple[Input, ...], matrix: np.ndarray, course: np.nda
 def conformal_margin(errors: np.ndarray, coverage: float) -> float:
     """The absolute error that a new patient's stays within, with probability `coverage`."""
     return float(np.sort(errors)[ceil(round((len(errors) + 1) * coverage, 9)) - 1])
-
-
-def simplest_of_the_best(errors: dict[str, np.ndarray]) -> str:
-    """The first candidate whose mean absolute error is within one standard error of the lowest."""
-    best = min(errors.values(), key=np.mean)
-    return next(
-        name for name, error in errors.items() if (error - best).mean() <= (error - best).std() / np.sqrt(len(best))
-    )
 
 
 def _learnable(seen: np.ndarray, patient: np.ndarray, fold: np.ndarray, coverage: float) -> bool:

@@ -17,8 +17,8 @@ class MlpSettings(Options):
     units: tuple[PositiveInt, ...] = Field((32,), min_length=1, max_length=4)
     epochs: int = Field(70, ge=1, le=10_000)
     batch_size: int = Field(32, ge=1)
-    learning_rate: float = Field(0.001, gt=0, le=0.1)
-    l2: float = Field(3.0, ge=0)
+    learning_rate: float = Field(0.005, gt=0, le=0.1)
+    l2: float = Field(8.0, ge=0)
 
 
 class ForecastSettings(Options):

@@ -11,7 +11,7 @@ measures:
     plausible: {min: 5, max: 40}
     possible: {min: 2, max: 100}
     derive: mean
-  # Both scales are sums of their items, as in the paper. Item means fall below these limits, and must be declared.
+  # Both scales are sums of their items, as in the paper. For item means, a dictionary says `bctq: mean`.
   SSS:
     label: Symptom severity
     unit: points
@@ -28,10 +28,6 @@ measures:
     optional: true
     derive: bctq_sum
     items: 8
-criteria:
-  Age: {min: 20, max: 60}
-  Duration: {min: 3}
-  Pregnant: [no]
 inputs:  # as they were at baseline
   Stage:
     label: Ultrasound stage

@@ -1,0 +1,1 @@
+"""Change after injection: the diagnosis paper's tests, and its forecasts."""
