@@ -1,0 +1,1 @@
+"""Is it carpal tunnel syndrome? A neural network, and the simpler models that it must beat."""

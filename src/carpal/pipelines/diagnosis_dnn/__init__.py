@@ -1,0 +1,1 @@
+"""Diagnose carpal tunnel syndrome with a neural network, beside regression and the clinical rules."""
