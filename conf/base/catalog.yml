@@ -31,6 +31,11 @@
   filepath: 05_tables/{study}/{name}_verdict.txt
   metadata: {kedro-viz: {layer: results}}
 
+"{study}_methods":
+  type: carpal.project.datasets.Text
+  filepath: 05_tables/{study}/methods.txt
+  metadata: {kedro-viz: {layer: results}}
+
 "{study}_metrics":
   type: carpal.project.datasets.Json
   filepath: 05_tables/{study}_metrics.json

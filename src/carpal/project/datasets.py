@@ -113,7 +113,7 @@ class DictionaryDataset(Json):
         return Dictionary.model_validate(super().read(path))
 
 
-class Verdict(Stored):
+class Text(Stored):
     """Plain sentences."""
 
     _LABEL = "Simulated data.\n"
@@ -125,7 +125,11 @@ class Verdict(Stored):
         return path.read_text(encoding="utf-8").removeprefix(self._LABEL).removesuffix("\n")
 
     def preview(self) -> JSONPreview:
-        return JSONPreview(json.dumps({"verdict": self.filepath.read_text(encoding="utf-8").strip()}))
+        return JSONPreview(json.dumps({"text": self.filepath.read_text(encoding="utf-8").strip()}))
+
+
+class Verdict(Text):
+    """Sentences that the terminal shows."""
 
 
 class Figure(Stored):

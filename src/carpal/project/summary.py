@@ -14,8 +14,6 @@ from carpal.project.datasets import BundleDataset, File, Verdict
 from carpal.project.terminal import plain_console
 from carpal.reporting.names import readable
 
-_HEADLINE = ("accuracy", "log_loss", "roc_auc")
-
 
 def show_summary(folder: Path, slots: dict[str, Slot], kept: list[Path], reused: int, total: int) -> None:
     console = plain_console()
@@ -24,7 +22,7 @@ def show_summary(folder: Path, slots: dict[str, Slot], kept: list[Path], reused:
             continue
         _show_cohort(console, study, slots[f"{study}_cohort"].read())
         if metrics := slots.get(f"{study}_metrics"):
-            console.print(_scores(metrics.read()["models"]))
+            console.print(_scores(study, metrics.read()["models"]))
         own = [slot for name, slot in slots.items() if study_of(name) == study and slot.path.exists()]
         for slot in own:
             if isinstance(slot.dataset, Verdict) and (verdict := slot.read()):
@@ -48,12 +46,21 @@ def _show_cohort(console: Console, study: str, cohort: Cohort) -> None:
         console.print(f"- {assumption}")
 
 
-def _scores(models: dict[str, dict[str, Any]]) -> Table:
-    every = list(dict.fromkeys(metric for scores in models.values() for metric in scores))
-    shown = [metric for metric in _HEADLINE if metric in every] or every[:2]
-    table = Table("Cross-validated (95% CI)", *map(readable, shown), box=SIMPLE_HEAD, pad_edge=False)
-    for model, scores in models.items():
-        table.add_row(readable(model), *(_estimate(scores.get(metric)) for metric in shown))
+def _scores(study: str, models: dict[str, dict[str, Any]]) -> Table:
+    if study == "progression":  # one entry per candidate, measure, visit and basis: the saved model's are enough
+        shown = ["mae", "coverage"]
+        parts = ((name.split("/"), scores) for name, scores in models.items())
+        rows = {
+            f"{'/'.join(measure)} at {visit}, from {readable(basis).lower()}": scores
+            for (model, *measure, visit, basis), scores in parts
+            if model == "selected"
+        }
+    else:
+        shown = ["accuracy", "log_loss", "roc_auc"]
+        rows = {readable(model): scores for model, scores in models.items()}
+    table = Table("Cross-validated", *map(readable, shown), box=SIMPLE_HEAD, pad_edge=False)
+    for name, scores in rows.items():
+        table.add_row(name, *(_estimate(scores.get(metric)) for metric in shown))
     return table
 
 
