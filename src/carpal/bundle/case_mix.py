@@ -2,8 +2,10 @@
 
 import math
 from collections.abc import Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
+import pandas as pd
 from pydantic import FiniteFloat
 
 from carpal.cohorts.cohort import Cohort
@@ -21,6 +23,12 @@ class Spread(Options):
     mean: FiniteFloat | None = None
     sd: FiniteFloat | None = None
     shares: tuple[FiniteFloat, ...] = ()
+
+    def outside(self, values: np.ndarray) -> np.ndarray:
+        """Which values lie beyond the range, or are of a level that never occurred. Missing ones do not."""
+        if self.shares:
+            return np.isin(values, np.flatnonzero(np.equal(self.shares, 0)))
+        return (values < self.range[0]) | (values > self.range[1]) if self.range else np.zeros(values.shape, bool)
 
 
 class CaseMix(Options):
@@ -42,6 +50,33 @@ def case_mix(cohort: Cohort) -> CaseMix:
         for position, spread in enumerate(_spreads(cohort.outcome[:, :, 0], dictionary.measures))
     )
     return mix.model_copy(update={"measures": measures})
+
+
+def compare_case_mix(development: CaseMix, cohort: Cohort) -> pd.DataFrame:
+    """One row per number and level: mean (SD) or share in each cohort, and the standardised difference."""
+    dictionary, site = cohort.dictionary, case_mix(cohort)
+    columns = [*zip(dictionary.inputs, development.inputs, site.inputs, cohort.matrix.T, strict=True)]
+    if dictionary.study == "progression":
+        baseline = [
+            item.model_copy(update={"label": f"{item.label or item.name} at baseline"}) for item in dictionary.measures
+        ]
+        columns[:0] = zip(baseline, development.measures, site.measures, cohort.outcome[:, :, 0].T, strict=True)
+    else:
+        there, here = (
+            Spread(missing=0, shares=np.divide(mix.outcome_counts, mix.rows).tolist()) for mix in (development, site)
+        )
+        outcome = Input(name=dictionary.outcome, kind="category", levels=dictionary.levels)
+        columns.insert(0, (outcome, there, here, cohort.outcome))
+    rows = []
+    for item, there, here, values in columns:
+        gaps = {"percent_missing_in_development": 100 * there.missing, "percent_missing_here": 100 * here.missing}
+        if item.kind != "category":
+            beyond = {"percent_outside_training_range": 100 * there.outside(values).mean()}
+            rows.append(_compared(item.title, *(_mean(spread) for spread in (there, here))) | gaps | beyond)
+        for level in range(len(item.levels) == 2, len(item.levels)):
+            shares = (_share(spread, level) for spread in (there, here))
+            rows.append(_compared(f"{item.title}: {item.levels[level]}", *shares) | gaps)
+    return pd.DataFrame(rows)
 
 
 def rounded_range(values: np.ndarray) -> tuple[float, float] | None:
@@ -75,3 +110,26 @@ def _spread(column: np.ndarray, item: Input) -> Spread:
 
 def _short(value: float) -> float:
     return float(f"{value:.4g}")
+
+
+class _Summary(NamedTuple):
+    text: str | None = None
+    mean: float = math.nan
+    variance: float = math.nan
+
+
+def _mean(spread: Spread) -> _Summary:
+    if spread.mean is None or spread.sd is None:
+        return _Summary()
+    return _Summary(f"{spread.mean:.4g} ({spread.sd:.3g})", spread.mean, spread.sd * spread.sd)
+
+
+def _share(spread: Spread, level: int) -> _Summary:
+    share = spread.shares[level]
+    return _Summary(f"{share:.1%}", share, share * (1 - share)) if any(spread.shares) else _Summary()
+
+
+def _compared(title: str, there: _Summary, here: _Summary) -> dict[str, Any]:
+    pooled = (there.variance + here.variance) / 2
+    difference = (here.mean - there.mean) / math.sqrt(pooled) if pooled > 0 else math.nan
+    return {"characteristic": title, "development": there.text, "here": here.text, "difference": round(difference, 2)}

@@ -2,7 +2,6 @@
 
 import platform
 from collections.abc import Mapping
-from importlib.metadata import PackageNotFoundError, version
 from pathlib import PurePath
 from typing import Any
 
@@ -11,24 +10,21 @@ from pydantic import BaseModel
 from carpal.bundle.bundle import Bundle
 from carpal.bundle.case_mix import case_mix
 from carpal.cohorts.cohort import Cohort
-from carpal.fitted.base import Classifier, Fitted
+from carpal.explain.background import Background
+from carpal.fitted.base import Classifier
 from carpal.progression.model import Forecaster
+from carpal.runtime.versions import installed_versions
 from carpal.validation.conformal import Conformal
 
 # A file's path can name a person or a clinic, and a storage address can hold a password.
 _PRIVATE_SETTINGS = {"file", "dictionary", "sheet", "output_dir", "storage", "scheduler"}
-_LIBRARIES = {
-    "severity": ("xgboost", "xgboost-cpu", "lightgbm", "catboost", "imbalanced-learn", "optuna"),
-    "diagnosis": ("keras", "tensorflow", "tensorflow-cpu"),
-    "progression": (),
-}
 
 
 def package_classifier(
     cohort: Cohort,
     model: Classifier,
     metrics: dict[str, Any],
-    background: Fitted,
+    background: Background,
     seed: int,
     parameters: Mapping[str, Any],
     conformal: Conformal | None = None,
@@ -47,18 +43,12 @@ def package_forecaster(
 
 def provenance(cohort: Cohort, seed: int, parameters: Mapping[str, Any]) -> dict[str, Any]:
     """With no date, so that equal work gives an equal file."""
-    versions = {"python": platform.python_version()}
-    for name in ("carpal", "numpy", "pandas", "scikit-learn", *_LIBRARIES[cohort.dictionary.study]):
-        try:
-            versions[name] = version(name)
-        except PackageNotFoundError:  # each platform has one of the two builds
-            continue
     return {
         "file_sha256": cohort.file_sha256,
         "fingerprint": cohort.fingerprint,
         "seed": seed,
         "parameters": _shareable(parameters),
-        "versions": versions,
+        "versions": {"python": platform.python_version()} | installed_versions(),
     }
 
 

@@ -101,7 +101,7 @@ def fit_conformal(inner_predictions: pd.DataFrame, predictions: pd.DataFrame, ca
 
 def coverage_table(conformal: Conformal, levels: tuple[str, ...]) -> pd.DataFrame:
     return pd.DataFrame(
-        {"Confidence (%)": conformal.confidences, "Coverage": conformal.coverage}
-        | {f"Coverage of {level}": column for level, column in zip(levels, conformal.coverage_by_grade.T, strict=True)}
-        | {"Mean grades in a set": conformal.mean_size}
+        {"confidence": conformal.confidences, "coverage": conformal.coverage}
+        | {f"coverage of {level}": column for level, column in zip(levels, conformal.coverage_by_grade.T, strict=True)}
+        | {"mean_grades_in_a_set": conformal.mean_size}
     )
