@@ -9,6 +9,7 @@ from carpal.runtime.options import Options
 MemberName = Literal["regression", "spline", "xgboost", "random_forest", "lightgbm", "catboost", "one_vs_rest"]
 MetaName = Literal["blend", "regression", "random_forest", "xgboost", "lightgbm"]
 
+STACK = "stack"
 BASELINE = "regression"
 PAPER_LEARNERS: tuple[MemberName, ...] = ("xgboost", "random_forest", "lightgbm", "catboost")
 META_LEARNERS: tuple[MetaName, ...] = get_args(MetaName)

@@ -1,7 +1,6 @@
 """All that one split's fits may see: its training rows, their inner folds, and the synthetic rows made from them."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Self
 
@@ -10,27 +9,28 @@ import numpy as np
 from carpal.augmentation.rows import synthesise_for
 from carpal.augmentation.samplers import Sampler, sample_weights
 from carpal.cohorts.cohort import Cohort
+from carpal.fitted.base import Array, Fitted
 from carpal.runtime.seeds import derive_seed
 from carpal.severity.features import Features, fit_features
 from carpal.severity.learners.contract import Rows
 from carpal.validation.splits import Split
 
 Labelled = tuple[np.ndarray, np.ndarray]
+NO_FOLD = -1
 
 
-@dataclass(frozen=True, eq=False)
-class Training:
+class Training(Fitted, tag="training"):
     name: str
     seed: int
-    x: np.ndarray  # of real rows; the first `plain` columns are not derived
-    y: np.ndarray
-    inner: np.ndarray
+    x: Array  # of real rows; the first `plain` columns are not derived
+    y: Array
+    inner: Array
     levels: tuple[str, ...]
     plain: int
     sampler: Sampler = "none"
-    synthetic: dict[int | None, Labelled] = field(default_factory=dict)  # by held-out inner fold; None for the refit
+    synthetic: dict[int, tuple[Array, Array]] = {}  # by the inner fold held out
 
-    def rows(self, columns: int, without: int | None = None) -> Rows:
+    def rows(self, columns: int, without: int = NO_FOLD) -> Rows:
         """What a fit learns from: all real rows, or all but one inner fold's, and the rows made from just those."""
         kept = self.inner != without
         x, y = self.x[kept], self.y[kept]
@@ -46,11 +46,11 @@ class Training:
             yield held, self.rows(columns, fold), Rows(self.x[held, :columns], self.y[held], len(self.levels))
 
     def real(self) -> Self:
-        return replace(self, sampler="none", synthetic={})
+        return self.replace(sampler="none", synthetic={})
 
     def over(self, meta_features: np.ndarray) -> Self:
         """The same real rows and folds, as the meta-learner sees them."""
-        return replace(self.real(), x=meta_features.astype(np.float32), plain=meta_features.shape[1])
+        return self.real().replace(x=meta_features.astype(np.float32), plain=meta_features.shape[1])
 
 
 def features_for(cohort: Cohort, split: Split) -> Features:
@@ -67,7 +67,7 @@ def training_for(
 ) -> Training:
     """`synthetic` looks up the stored rows of a split or inner split; without it they are made here."""
     synthetic = synthetic or partial(synthesise_for, cohort, sampler=sampler, seed=seed)
-    parts = {None: split, **dict(zip(np.unique(split.inner).tolist(), split.inner_splits(), strict=True))}
+    parts = {NO_FOLD: split, **dict(zip(np.unique(split.inner).tolist(), split.inner_splits(), strict=True))}
     made = {fold: synthetic(part) for fold, part in parts.items()}
     return Training(
         name=split.name,

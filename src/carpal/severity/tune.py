@@ -27,20 +27,18 @@ def tune_members(
 
 
 def tune_meta_learner(
-    trainings: Sequence[Training],
-    meta_features: Sequence[MetaFeatures],
-    settings: Sequence[StackSettings],
-    storage: Path | str | None = None,
+    splits: Sequence[tuple[Training, MetaFeatures, StackSettings]], storage: Path | str | None = None
 ) -> list[StackSettings]:
+    settings = [own for _, _, own in splits]
     trials = settings[0].search.meta_trials
     if not trials:
-        return list(settings)
+        return settings
     searches = [
         {
             name: (getattr(own.meta, name), training.over(features.values[:, meta_columns(name, features, training)]))
             for name in META_LEARNERS
         }
-        for training, features, own in zip(trainings, meta_features, settings, strict=True)
+        for training, features, own in splits
     ]
     return [
         own.model_copy(

@@ -1,0 +1,1 @@
+"""From a table of hands to a validated, saved stack."""
