@@ -38,3 +38,4 @@ cluster:
   enabled: false  # --env cluster turns it on
   address: tcp://127.0.0.1:8786  # of a Dask scheduler
   wait_seconds: 30  # for the scheduler, and for a first worker
+  storage: null  # an Optuna database URL that every worker can reach, for tuning

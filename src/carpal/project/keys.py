@@ -42,6 +42,8 @@ def dataset_keys(graph: Pipeline, catalog: CatalogProtocol, files: dict[str, str
     for node in graph.nodes:
         parts: list[Any] = [code_key(), node.name]
         for name in node.inputs:
+            if name.startswith(f"{PREFIX}cluster"):  # where work is done does not change its result
+                continue
             if name.startswith(PREFIX):
                 parts += [catalog.load(name), [key for at, key in files.items() if f"{at}.".startswith(f"{name}.")]]
             else:

@@ -28,6 +28,7 @@ class ClusterSettings(Options):
     enabled: bool = False
     address: str = "tcp://127.0.0.1:8786"
     wait_seconds: float = Field(30, gt=0)
+    storage: str | None = Field(None, repr=False)
 
 
 _OWN_TYPES: dict[str, Any] = {
