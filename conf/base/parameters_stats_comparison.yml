@@ -1,0 +1,3 @@
+severity:
+  audit:
+    repeats: 5  # random splits under each protocol of the leakage audit

@@ -1,0 +1,2 @@
+severity:
+  sampler: adasyn

@@ -1,0 +1,2 @@
+severity:
+  audit: {repeats: 1}

@@ -1,0 +1,1 @@
+"""Synthetic rows for each split, and how like real rows they are."""

@@ -1,0 +1,1 @@
+"""Each study's cohort, its split plan and its description."""

@@ -1,0 +1,1 @@
+"""The stack against other classifiers and other recipes, and the audit of the published protocol."""
