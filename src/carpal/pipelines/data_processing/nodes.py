@@ -1,3 +1,4 @@
+from collections.abc import Callable
 from importlib import import_module
 from typing import Annotated
 
@@ -17,18 +18,21 @@ from carpal.severity.features import fit_features
 Patients = Annotated[int, Field(ge=20, le=500_000)]
 
 
-def read_or_simulate(
-    file: str | None, dictionary: str | None, sheet: str | None, patients: Patients, seed: int, study: Study
-) -> tuple[Cohort, Dictionary]:
-    if file:
-        cohort = read_cohort(file, study, dictionary, sheet)
-    elif dictionary or sheet:
-        given = "dictionary" if dictionary else "sheet"
-        raise UserError(f"{study}.{given} is set, but {study}.file is not. Name the table too: {study}.file=FILE.")
-    else:
-        simulate = import_module(f"carpal.cohorts.simulated.{study}").simulate
-        cohort = cohort_from_frame(simulate(derive_seed(seed, "simulated", study), patients), study, simulated=True)
-    return cohort, cohort.dictionary
+def reader_of(study: Study) -> Callable[..., tuple[Cohort, Dictionary]]:
+    def read_or_simulate(
+        file: str | None, dictionary: str | None, sheet: str | None, patients: Patients, seed: int
+    ) -> tuple[Cohort, Dictionary]:
+        if file:
+            cohort = read_cohort(file, study, dictionary, sheet)
+        elif dictionary or sheet:
+            given = "dictionary" if dictionary else "sheet"
+            raise UserError(f"{study}.{given} is set, but {study}.file is not. Name the table too: {study}.file=FILE.")
+        else:
+            simulate = import_module(f"carpal.cohorts.simulated.{study}").simulate
+            cohort = cohort_from_frame(simulate(derive_seed(seed, "simulated", study), patients), study, simulated=True)
+        return cohort, cohort.dictionary
+
+    return read_or_simulate
 
 
 def list_queries(cohort: Cohort) -> tuple[bytes, pd.DataFrame]:
