@@ -25,7 +25,6 @@ def real_data():
 @pytest.fixture(scope="session")
 def hands():
     from carpal.cohorts.reading import cohort_from_frame
-
     from carpal.cohorts.simulated.severity import simulate
 
     return cohort_from_frame(simulate(0, patients=200), "severity", simulated=True)

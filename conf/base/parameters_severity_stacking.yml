@@ -44,13 +44,13 @@ severity:
       min_child_samples: 10
       extra_trees: true  # random thresholds, which give smoother probabilities
     catboost:
-      engineered: false
+      engineered: true
       n_estimators: 150
       patience: 12
       learning_rate: 0.2
       max_depth: 4
       subsample: 1
-      colsample: 0.5
+      colsample: 0.15
       l2: 3
       max_bin: 32
 
@@ -58,15 +58,15 @@ severity:
       learner: blend  # or regression, random_forest, xgboost, lightgbm
       passthrough: false  # the features join the members' probabilities; the blend ignores them
       keep: 1  # the share of meta-features that recursive elimination keeps; the blend ignores it
-      blend: {engineered: false, shrinkage: 10}  # the pull of the weights towards their starting values
-      regression: {engineered: false, penalty: null, ordinal: 1, bend: 0}
+      blend: {shrinkage: 10}  # the pull of the weights towards being equal
+      regression: {penalty: null, ordinal: 1, bend: 0}
       random_forest:
-        {engineered: false, n_estimators: 60, inner_estimators: 30, max_depth: 16, min_samples_leaf: 10, max_features: 0.3}
+        {n_estimators: 60, inner_estimators: 30, max_depth: 16, min_samples_leaf: 10, max_features: 0.3}
       xgboost:
-        {engineered: false, n_estimators: 400, patience: 12, learning_rate: 0.2, max_depth: 2, subsample: 1,
+        {n_estimators: 400, patience: 12, learning_rate: 0.2, max_depth: 2, subsample: 1,
          colsample: 0.5, l2: 1, max_bin: 255, min_child_weight: 0.1}
       lightgbm:
-        {engineered: false, n_estimators: 400, patience: 12, learning_rate: 0.15, max_depth: 8, subsample: 1,
+        {n_estimators: 400, patience: 12, learning_rate: 0.15, max_depth: 8, subsample: 1,
          colsample: 0.5, l2: 1, max_bin: 255, num_leaves: 6, min_child_samples: 10, extra_trees: true}
 
     search:  # Optuna, inside each split

@@ -9,6 +9,8 @@ from pydantic import model_validator
 
 from carpal.fitted.base import Array, Fitted
 
+MAX_DEPTH = 64  # ONNX Runtime links nodes by recursion
+
 
 class Tree(NamedTuple):
     """One tree, root first. A row goes left when its value is at most the threshold; leaves have left -1."""
@@ -68,13 +70,24 @@ class Trees(Fitted, tag="trees"):
     @model_validator(mode="after")
     def _refuse_malformed(self) -> Self:
         # These arrays may come from a stranger's file, and native code will follow them.
-        if self.sizes.min() < 1 or self.sizes.sum() != len(self.left):
+        nodes = (self.feature, self.left, self.right)
+        if any(part.dtype != np.int32 or part.ndim != 1 for part in (self.sizes, *nodes)):
+            raise ValueError("the trees' nodes are not lists of integers")
+        if self.sizes.min() < 1 or {part.shape for part in (*nodes, self.threshold)} != {(self.sizes.sum(),)}:
             raise ValueError("the trees' sizes do not match their nodes")
         tree, node = self._positions()
         branch = self.left >= 0
         for child in (self.left, self.right):
             if ((child <= node) | (child >= self.sizes[tree]))[branch].any():
                 raise ValueError("a branch points outside its tree, or backwards")
+        first = (np.arange(len(node)) - node).astype(np.int64)  # the root of each node's tree
+        reached = np.unique(first)
+        for _ in range(MAX_DEPTH):
+            if not len(reached := reached[branch[reached]]):
+                break
+            reached = np.unique([first[reached] + child[reached] for child in (self.left, self.right)])
+        if branch[reached].any():
+            raise ValueError(f"a tree is more than {MAX_DEPTH} levels deep")
         if self.feature.min() < 0 or self.leaf_values.shape != ((~branch).sum(), len(self.offset)):
             raise ValueError("the trees' features or leaves are malformed")
         return self

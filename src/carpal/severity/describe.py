@@ -120,7 +120,7 @@ def methods(settings: StackSettings, final: Stack, sampler: Sampler) -> str:
         and meta.learner != "blend"
         and f"Recursive elimination with L1-penalised logistic regression kept {len(final.selected)} meta-features.",
         settings.search.meta_trials
-        and f"The meta-learner and its settings were chosen by {settings.search.meta_trials} trials on the inner folds.",
+        and f"The meta-learner and its settings were chosen by {settings.search.meta_trials} further trials.",
         f"The baseline was {_WORDS[BASELINE]}, on real rows only"
         + ("." if settings.regression.penalty else ", with its penalty chosen on the inner folds."),
     ]

@@ -1,9 +1,10 @@
 """The stack's settings. The defaults are those of `conf/base`; docs/severity.md gives the reasons."""
 
-from typing import Literal, get_args
+from typing import Annotated, Literal, get_args
 
 from pydantic import Field
 
+from carpal.fitted.trees import MAX_DEPTH
 from carpal.runtime.options import Options
 
 MemberName = Literal["regression", "spline", "xgboost", "random_forest", "lightgbm", "catboost", "one_vs_rest"]
@@ -33,9 +34,9 @@ class SplineSettings(RegressionSettings):
 class ForestSettings(LearnerSettings):
     n_estimators: int = Field(60, ge=1)
     inner_estimators: int = Field(30, ge=1)  # at most this many in the fits on inner folds
-    max_depth: int = Field(16, ge=1)
+    max_depth: int = Field(16, ge=1, le=MAX_DEPTH)
     min_samples_leaf: int = Field(3, ge=1)
-    max_features: Literal["sqrt", "log2"] | float = 0.3
+    max_features: Literal["sqrt", "log2"] | Annotated[float, Field(gt=0, le=1)] = 0.3
 
 
 class BoostingSettings(LearnerSettings):
@@ -62,13 +63,15 @@ class LightGBMSettings(BoostingSettings):
 
 
 class CatBoostSettings(BoostingSettings):
+    engineered: bool = True
     n_estimators: int = Field(150, ge=1)
+    colsample: float = Field(0.15, gt=0, le=1)
     l2: float = Field(3, ge=0)
     max_bin: int = Field(32, ge=2, le=255)
 
 
 class BlendSettings(LearnerSettings):
-    shrinkage: float = Field(10, ge=0)  # the pull of the weights towards their starting values
+    shrinkage: float = Field(10, ge=0)  # the pull of the weights towards being equal
 
 
 class MetaSettings(Options):

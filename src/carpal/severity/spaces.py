@@ -15,7 +15,11 @@ _BOOSTING = {"learning_rate": Range(0.03, 0.4, log=True), "subsample": Range(0.5
 
 SPACES: dict[str, dict[str, Range | list[Any]]] = {
     "xgboost": _BOOSTING
-    | {"max_depth": Range(1, 10, log=True), "l2": Range(0.1, 30.0, log=True), "min_child_weight": Range(0.1, 10.0, log=True)},
+    | {
+        "max_depth": Range(1, 10, log=True),
+        "l2": Range(0.1, 30.0, log=True),
+        "min_child_weight": Range(0.1, 10.0, log=True),
+    },
     "random_forest": {
         "max_depth": Range(3, 30, log=True),
         "min_samples_leaf": Range(1, 30, log=True),
@@ -31,7 +35,7 @@ SPACES: dict[str, dict[str, Range | list[Any]]] = {
     "catboost": _BOOSTING | {"max_depth": Range(1, 8, log=True), "l2": Range(1.0, 30.0, log=True)},
     "regression": {"ordinal": Range(1.0, 100.0, log=True)},
     "blend": {"shrinkage": Range(0.1, 100.0, log=True)},
-}  # fmt: skip
+}
 
 
 def draw(trial: Any, learner: str) -> dict[str, Any]:

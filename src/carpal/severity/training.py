@@ -5,6 +5,7 @@ from functools import partial
 from typing import Self
 
 import numpy as np
+from pydantic import Field
 
 from carpal.augmentation.rows import synthesise_for
 from carpal.augmentation.samplers import Sampler, sample_weights
@@ -28,7 +29,7 @@ class Training(Fitted, tag="training"):
     levels: tuple[str, ...]
     plain: int
     sampler: Sampler = "none"
-    synthetic: dict[int, tuple[Array, Array]] = {}  # by the inner fold held out
+    synthetic: dict[int, tuple[Array, Array]] = Field(default_factory=dict)  # by the inner fold held out
 
     def rows(self, columns: int, without: int = NO_FOLD) -> Rows:
         """What a fit learns from: all real rows, or all but one inner fold's, and the rows made from just those."""

@@ -16,10 +16,8 @@ def fit_blend(
     members = rows.x.shape[1] // rows.levels
     logarithms = Blend.logarithms(rows.x, members)
     truth = np.eye(rows.levels)[rows.y]
-    # Members agree so closely that the likelihood alone would pick among them by noise. They start from
-    # weights that fall with their own loss, and the penalty holds them near those.
-    losses = -np.einsum("rml,rl->m", logarithms, truth)
-    start = softmax(-(losses / np.sqrt(len(truth)))[None] * TEMPER)[0]
+    # Members agree so closely that the likelihood alone would pick among them by noise; hence the pull.
+    start = np.full(members, 1 / members)
 
     def objective(weights: np.ndarray) -> tuple[float, np.ndarray]:
         blended = softmax(weights @ logarithms)
@@ -29,6 +27,3 @@ def fit_blend(
 
     weights = minimize(objective, start, jac=True, method="L-BFGS-B", bounds=[(0, 3)] * members).x
     return single_step(Blend(weights=weights), watch)
-
-
-TEMPER = 2.0
