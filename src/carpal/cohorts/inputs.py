@@ -1,12 +1,14 @@
 """What a model takes: named inputs, and the matrix of their values."""
 
 from collections.abc import Sequence
-from typing import Literal
+from typing import Literal, Self
 
 import numpy as np
 import pandas as pd
-from pydantic import FiniteFloat
+from pydantic import Field, FiniteFloat, model_validator
 
+from carpal.cohorts.spellings import fold
+from carpal.errors import suggest
 from carpal.runtime.options import Options
 
 NO_YES = ("no", "yes")
@@ -49,11 +51,23 @@ class Input(Options):
     missing: tuple[str, ...] = ()  # marks of a missing value, besides the usual ones
     plausible: Range | None = None  # values outside it are kept, and queried
     possible: Range | None = None  # values outside it stop the run
+    typical: Range | None = None  # a median outside it suggests another unit; by default, `plausible`
+    other_text: Literal["refuse", "blank"] = "refuse"  # in a category, text that is none of its levels
     optional: bool = False  # a cohort without the column is modelled without the input
     derive: Literal["", "bmi", "mean", "bctq_sum", "bctq_mean", "cts6", "stage", "absent"] = ""
     parts: tuple[str, ...] = ()  # the inputs that `cts6`, `stage` and `absent` are derived from
     items: int = 0  # of a BCTQ scale
+    blanks_allowed: int = Field(0, ge=0, le=7)  # of those items, before the scale is left unscored
     cutoffs: tuple[FiniteFloat, ...] = ()  # the highest value of each stage but the last
+
+    @model_validator(mode="after")
+    def _require_known_levels(self) -> Self:
+        if len({fold(level) for level in self.levels}) < len(self.levels):
+            raise ValueError("a level is listed twice")
+        for code, level in self.codes.items():
+            if self.levels and level not in self.levels:
+                raise ValueError(f"code {code} stands for '{level}', which is not a level. {suggest(level, self.levels)}")
+        return self
 
     def __hash__(self) -> int:
         return hash((self.name, self.kind, self.levels))
@@ -81,3 +95,15 @@ def as_matrix(values: pd.DataFrame, inputs: Sequence[Input]) -> np.ndarray:
         else:
             matrix[:, position] = column.to_numpy(dtype=float, na_value=np.nan)
     return matrix
+
+
+def as_values(matrix: np.ndarray, inputs: Sequence[Input]) -> pd.DataFrame:
+    """The inverse of `as_matrix`."""
+    return pd.DataFrame(
+        {
+            item.name: pd.Categorical.from_codes(np.nan_to_num(column, nan=-1).astype(int), item.levels)
+            if item.kind == "category"
+            else column
+            for item, column in zip(inputs, matrix.T, strict=True)
+        }
+    )
