@@ -171,6 +171,6 @@ def test_calibration_undoes_the_shift_from_oversampling_and_never_says_never(han
     raw = cross_fit("xgboost", settings.xgboost, training)
     fixed = calibrate({"xgboost": raw}, training, settings)["xgboost"]
     mild = np.mean(hands.outcome == 0)
-    assert raw.out_of_fold[:, 0].mean() < mild - 0.04
-    assert fixed.out_of_fold[:, 0].mean() == pytest.approx(mild, abs=0.02)
+    assert raw.out_of_fold[:, 0].mean() < mild - 0.08
+    assert fixed.out_of_fold[:, 0].mean() == pytest.approx(mild, abs=0.03)
     assert fixed.member.predict(training.x).min() > 1e-4

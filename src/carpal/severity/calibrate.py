@@ -49,7 +49,7 @@ def fit_calibration(probabilities: np.ndarray, labels: np.ndarray, method: str) 
             knots.append(curve.X_thresholds_)
             heights.append(curve.y_thresholds_)
         else:
-            line = LogisticRegression(solver="newton-cholesky").fit(predicted[:, None], event)
+            line = LogisticRegression(C=30, solver="newton-cholesky").fit(predicted[:, None], event)
             knots.append(_LOGITS)
             heights.append(sigmoid(line.decision_function(_LOGITS[:, None])))
     return Curves(knots=tuple(knots), heights=tuple(heights))

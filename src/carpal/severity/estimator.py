@@ -15,8 +15,8 @@ from threadpoolctl import threadpool_limits
 from carpal.augmentation.samplers import Sampler
 from carpal.cohorts.cohort import Cohort
 from carpal.cohorts.dictionary import Dictionary
-from carpal.cohorts.inference import infer_inputs
-from carpal.cohorts.inputs import as_matrix
+from carpal.cohorts.inference import frame_matrix, infer_inputs
+from carpal.cohorts.inputs import as_values
 from carpal.errors import UserError
 from carpal.runtime.options import describe_faults
 from carpal.runtime.seeds import derive_seed
@@ -85,10 +85,13 @@ class SeverityStack(ClassifierMixin, BaseEstimator):
             raise UserError("Inner folds need two or more patients, a patient for each row, and inner_folds over 1.")
 
         self.inputs_ = infer_inputs(frame)
+        if not self.inputs_:
+            raise UserError("X has no column of numbers or categories.")
         self.positions_ = grades.get_indexer(self.classes_)
         dictionary = Dictionary(study="severity", inputs=self.inputs_, levels=tuple(map(str, grades)))
         rows = np.arange(len(frame))
-        cohort = Cohort(dictionary, frame, grades.get_indexer(labels), patient, rows)
+        values = as_values(frame_matrix(frame, self.inputs_), self.inputs_)
+        cohort = Cohort(dictionary, values, grades.get_indexer(labels), patient, rows)
         seed = self.random_state
         seed = seed if isinstance(seed, int) else check_random_state(seed).randint(2**31 - 1)
         inner = assign_folds(cohort.outcome, patient, self.inner_folds, derive_seed(seed, FINAL))
@@ -98,7 +101,7 @@ class SeverityStack(ClassifierMixin, BaseEstimator):
 
     def predict_proba(self, X: Any) -> np.ndarray:
         check_is_fitted(self)
-        return self.stack_.predict(as_matrix(self._frame(X, reset=False), self.inputs_))[:, self.positions_]
+        return self.stack_.predict(frame_matrix(self._frame(X, reset=False), self.inputs_))[:, self.positions_]
 
     def predict(self, X: Any) -> np.ndarray:
         likeliest = self.predict_proba(X).argmax(axis=1)
