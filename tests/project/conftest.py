@@ -1,10 +1,15 @@
-"""A toy study, so that the cache and publishing are tested in milliseconds."""
+"""A toy study that runs in milliseconds, a small real job, and a copy of the project."""
 
+import shutil
+import subprocess
+import sys
+import time
 from collections import Counter
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import psutil
 import pytest
 from kedro.framework.project import configure_project
 from kedro.pipeline import Node, Pipeline
@@ -13,7 +18,9 @@ from carpal import pipeline_registry
 from carpal.cohorts.cohort import Cohort
 from carpal.cohorts.dictionary import Dictionary
 from carpal.cohorts.inputs import Input
+from carpal.cohorts.simulated.severity import simulate
 from carpal.errors import UserError
+from carpal.project.keys import file_key
 from carpal.project.session import Session
 from carpal.runtime import scratch
 from carpal.validation.splits import SplitSettings
@@ -104,3 +111,69 @@ def toy(tmp_path, monkeypatch):
     monkeypatch.setattr(pipeline_registry, "register_pipelines", toy.pipelines)
     yield toy
     configure_project("carpal", preserve_logging=True)
+
+
+class SmallJob:
+    """`carpal run` of the main job on a small cohort, as far as its bundle and one figure."""
+
+    def __init__(self, home: Path):
+        self.home, self.started = home, []
+        simulate(0, patients=120).to_csv(home / "hands.csv", index=False)
+
+    def start(self, folder, params="seed=0", prefix=()):
+        command = [*prefix, sys.executable, "-m", "carpal", "--env", "quick", "--pipeline", "severity_stacking"]
+        command += ["--to-outputs", "severity_bundle,severity_roc_figure"]
+        command += ["--params", f"severity.file=hands.csv,output_dir={folder},jobs=2,{params}"]
+        output = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
+        self.started.append(subprocess.Popen(command, cwd=self.home, start_new_session=True, **output))
+        return self.started[-1]
+
+    def complete(self, folder, params="seed=0"):
+        run = self.start(folder, params)
+        said = run.communicate(timeout=600)[0]
+        assert run.returncode == 0, said
+        return " ".join(said.split())
+
+    def finished(self, seed=0):
+        """The folder of an undisturbed run, to read or copy."""
+        folder = self.home / f"seed_{seed}"
+        if not (folder / "published.json").exists():
+            self.complete(folder, f"seed={seed}")
+        return folder
+
+    def results(self, folder):
+        return {path.relative_to(folder): file_key(path) for path in folder.glob("0*/**/*") if path.is_file()}
+
+    def wait_for_steps(self, run, folder, count):
+        def finished_steps():
+            return len(list(folder.glob("cache/*/*/sizes.json")))
+
+        goal = finished_steps() + count
+        while finished_steps() < goal:
+            assert run.poll() is None, run.communicate()[0]
+            time.sleep(0.02)
+
+    def descendants(self, run):
+        return psutil.Process(run.pid).children(recursive=True) if run.poll() is None else []
+
+
+@pytest.fixture(scope="session")
+def small_job(tmp_path_factory):
+    job = SmallJob(tmp_path_factory.mktemp("small_job"))
+    yield job
+    for run in job.started:
+        run.kill()
+
+
+@pytest.fixture(scope="module")
+def clone(tmp_path_factory):
+    """A copy of the project as it stands, in a repository of its own."""
+    root, folder = Path(__file__).parents[2], tmp_path_factory.mktemp("clone")
+    for name in ("pyproject.toml", "README.md", "LICENSE", ".gitignore", ".telemetry"):
+        shutil.copy(root / name, folder)
+    for name in ("src", "conf"):
+        shutil.copytree(root / name, folder / name, ignore=shutil.ignore_patterns("local"))
+    git = ["git", "-c", "user.name=test", "-c", "user.email=test@example.invalid"]
+    for step in (["init", "-q"], ["add", "."], ["commit", "-qm", "Copy"]):
+        subprocess.run([*git, *step], cwd=folder, check=True)
+    return folder

@@ -3,7 +3,7 @@
 import inspect
 from collections.abc import Iterator
 from copy import deepcopy
-from functools import reduce
+from functools import partial, reduce
 from operator import getitem
 from pathlib import Path
 from typing import Annotated, Any
@@ -62,7 +62,7 @@ def parameter_types(graph: Pipeline) -> dict[str, Any]:
     """The type of each dotted key, as the nodes that take it annotate it."""
     types = {}
     for node in graph.nodes:
-        signature = inspect.signature(node.func)
+        signature = inspect.signature(node.func, follow_wrapped=not isinstance(node.func, partial))
         positional, named = node._process_inputs_for_bind(node._inputs)
         for argument, source in signature.bind(*positional, **named).arguments.items():
             kind = signature.parameters[argument].annotation
