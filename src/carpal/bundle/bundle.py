@@ -1,13 +1,21 @@
 """The bundle: a final model, what its inputs mean, how well it did and where it came from."""
 
+import os
+import warnings
 from pathlib import Path
 from typing import Any, Self
 
+import numpy as np
+import pandas as pd
 from pydantic import FiniteFloat, TypeAdapter, model_validator
 
 from carpal.bundle.case_mix import CaseMix
+from carpal.bundle.prediction import Predictions, predict
+from carpal.bundle.remarks import SIMULATED
+from carpal.cohorts.cases import Cases, read_cases
 from carpal.cohorts.cohort import Cohort
 from carpal.cohorts.dictionary import Dictionary
+from carpal.cohorts.files.opening import Source
 from carpal.errors import UserError
 from carpal.explain.background import Background
 from carpal.fitted.archive import write_archive
@@ -15,9 +23,13 @@ from carpal.fitted.base import Classifier, Fitted
 from carpal.progression.model import Forecaster
 from carpal.runtime.files import replacing
 from carpal.runtime.options import Options
-from carpal.validation.conformal import Conformal
+from carpal.validation.conformal import DEFAULT_CONFIDENCE, Conformal
 
 _MODEL_NAMES = {"severity": "stack", "diagnosis": "dnn", "progression": "selected"}
+
+
+class SimulatedModelWarning(UserWarning):
+    """An array of predictions has no other place to say that its model never saw a real patient."""
 
 
 class _Limits(Options):
@@ -59,6 +71,43 @@ class Bundle(Fitted, tag="bundle"):
         TypeAdapter(list[dict[str, Any]]).validate_python(self.recalibrations)
         return self
 
+    def predict_table(
+        self, X: Source, explain: bool = False, confidence: int = DEFAULT_CONFIDENCE, sheet: str | None = None
+    ) -> pd.DataFrame:
+        """What `carpal predict` gives for a DataFrame or a file. A row that cannot be predicted says why."""
+        return predict(self, self._read(X, sheet), explain, confidence).table()
+
+    def predict_proba(self, X: Source) -> np.ndarray:
+        """One column for each of `classes_`. A row that cannot be predicted raises a `UserError`."""
+        probabilities = self._predict_every_row(X).probabilities
+        assert probabilities is not None
+        return probabilities
+
+    def predict(self, X: Source) -> np.ndarray:
+        """The likeliest level of each row."""
+        return self._predict_every_row(X).grades()
+
+    @property
+    def classes_(self) -> np.ndarray:
+        return np.array(self.dictionary.levels, dtype=object)
+
+    def _read(self, X: Source, sheet: str | None = None) -> Cases:
+        if not isinstance(X, pd.DataFrame | str | os.PathLike) and not hasattr(X, "read"):
+            raise UserError(f"Inputs are found by name, so give a DataFrame or a file, not {type(X).__name__}.")
+        return read_cases(X, self.dictionary, sheet)
+
+    def _predict_every_row(self, X: Source) -> Predictions:
+        if isinstance(self.model, Forecaster):
+            raise UserError("A progression model gives forecasts, and no probabilities. Use `predict_table`.")
+        found = predict(self, self._read(X))
+        if found.refused.any():
+            raise UserError(
+                f"{found.describe_refusals()}\nCorrect them, or use `predict_table`, which goes on without them."
+            )
+        if self.simulated:
+            warnings.warn(f"{SIMULATED}.", SimulatedModelWarning, stacklevel=3)
+        return found
+
     @property
     def model_name(self) -> str:
         """The model's name among `figures`."""
@@ -75,14 +124,12 @@ class Bundle(Fitted, tag="bundle"):
 
     @property
     def classifier(self) -> Classifier:
-        if not isinstance(self.model, Classifier):
-            raise UserError("A progression model gives forecasts, with no probabilities or reasons to go with them.")
+        assert isinstance(self.model, Classifier)
         return self.model
 
     @property
     def forecaster(self) -> Forecaster:
-        if not isinstance(self.model, Forecaster):
-            raise UserError(f"A {self.dictionary.study} model gives probabilities, and no forecast.")
+        assert isinstance(self.model, Forecaster)
         return self.model
 
     def has_seen(self, cohort: Cohort) -> bool:

@@ -68,7 +68,6 @@ def _assess_classifier(bundle: Bundle, cohort: Cohort, recalibrate: bool, resamp
         predictions = join_predictions(predictions, update.unseen)
     found = performance.performance(predictions, resamples, seed)
     tables = {
-        "performance": found,
         "per_class": performance.level_performance(predictions, levels, resamples, seed),
         "confusion": impact.confusion_table(predictions, levels),
         "roc": curves.roc_table(predictions, levels),

@@ -3,6 +3,8 @@
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import count
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -65,6 +67,14 @@ def update_forecaster(bundle: Bundle, cohort: Cohort, seed: int) -> Update:
         fold_choices.update(choices)
     choices, forecaster = recalibrate_forecaster(bundle.forecaster, *columns)
     return Update(bundle.replace(model=forecaster), Counter(choices), fold_choices, pd.concat(unseen))
+
+
+def save_beside(bundle: Bundle, old: Path) -> Path:
+    """Under the first free name, since an earlier update may be in use."""
+    names = (f"{old.stem}_recalibrated{f'_{copy}' * (copy > 1)}.carpal" for copy in count(1))
+    path = next(old.with_name(name) for name in names if not old.with_name(name).exists())
+    bundle.save(path)
+    return path
 
 
 def _test_masks(cohort: Cohort, labels: np.ndarray, seed: int) -> Iterator[np.ndarray]:

@@ -19,7 +19,7 @@ from carpal.reporting.verdicts import with_interval
 from carpal.reporting.word import to_word
 from carpal.runtime.files import replacing
 from carpal.validation.conformal import DEFAULT_CONFIDENCE
-from carpal.validation.performance import columns_of, scores_of
+from carpal.validation.performance import columns_of
 
 LARGE_DIFFERENCE = 0.25  # standardised
 _THRESHOLDS = (0.1, 0.2, 0.3, 0.5)
@@ -147,14 +147,11 @@ def _forecast_points(validation: Validation) -> list[tuple[str, str]]:
 
 def _classifier_sections(validation: Validation) -> list[Section]:
     tables, bundle = validation.tables, validation.bundle
-    columns = {"here": tables["performance"].query("candidate != @RECALIBRATED")}
-    columns["in_the_bundle"] = scores_of({"": bundle.figures.get(bundle.model_name, {})})
-    if validation.update:
-        columns[RECALIBRATED] = tables["performance"].query("candidate == @RECALIBRATED")
-    scores = pd.concat(
-        [pd.DataFrame(columns_of(name, part.set_index("metric"))) for name, part in columns.items()], axis=1
-    )
-    decisions = tables["decision"].query("threshold in @_THRESHOLDS and candidate != 'treat_none'")
+    found, name = validation.metrics["models"], bundle.model_name
+    columns = {"here": found[name], "in_the_bundle": bundle.figures.get(name), RECALIBRATED: found.get(RECALIBRATED)}
+    parts = [pd.DataFrame(columns_of(title, pd.DataFrame(own, dtype=float).T)) for title, own in columns.items() if own]
+    scores = pd.concat(parts, axis=1).rename_axis("metric")
+    decisions = tables["decision"][tables["decision"]["threshold"].isin(_THRESHOLDS)].query("candidate != 'treat_none'")
     sections = {
         "Discrimination": [
             tabulate(scores.dropna(subset="here").reset_index(), "Scores here, beside those that the bundle reports."),

@@ -1,0 +1,1 @@
+"""The clinician's page and the JSON API behind it."""
