@@ -25,6 +25,7 @@ class Cohort:
     file_sha256: str = ""
     flow: dict[str, int] = field(default_factory=dict)  # rows read, left out for each reason, and analysed
     assumptions: tuple[str, ...] = ()  # units, codes and kinds that the reader took for granted
+    queries: dict[str, list] = field(default_factory=dict)  # the columns of `cohorts.queries.data_queries`
 
     def __len__(self) -> int:
         return len(self.values)

@@ -66,7 +66,9 @@ class Input(Options):
             raise ValueError("a level is listed twice")
         for code, level in self.codes.items():
             if self.levels and level not in self.levels:
-                raise ValueError(f"code {code} stands for '{level}', which is not a level. {suggest(level, self.levels)}")
+                raise ValueError(
+                    f"code {code} stands for '{level}', which is not a level. {suggest(level, self.levels)}"
+                )
         return self
 
     def __hash__(self) -> int:

@@ -7,6 +7,7 @@ outcome:
 same_patient: [Age, Sex, BMI]  # where the table has no id
 inputs:
   Age:
+    kind: integer
     label: Age
     unit: years
     synonyms: [patient age, age at exam, age at visit, age at diagnosis]
@@ -30,12 +31,14 @@ inputs:
     label: Palmar bowing
     unit: mm
     synonyms: [bowing, retinacular bowing, flexor retinaculum bowing, volar bowing]
+    typical: {min: 0.8, max: 8}
     plausible: {max: 8}
     possible: {min: 0}
   Duration:
     label: Symptom duration
     unit: months
     synonyms: [duration of symptoms, symptoms duration, disease duration]
+    plausible: {max: 600}
     possible: {min: 0}
   NRS:
     kind: integer

@@ -1,0 +1,254 @@
+"""The steps from a table and its declaration to a cohort, with an account of every row and column."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+import pandas as pd
+
+from carpal.clinical.inclusion import exclusions
+from carpal.cohorts.cohort import Cohort
+from carpal.cohorts.columns import ColumnReader
+from carpal.cohorts.declaration import Declaration, built_in
+from carpal.cohorts.derived import read_inputs, require_inputs
+from carpal.cohorts.dictionary import Dictionary, Layout, Study
+from carpal.cohorts.files.table import Column, Table
+from carpal.cohorts.followup import read_follow_up
+from carpal.cohorts.giveaways import giveaways
+from carpal.cohorts.inputs import NO_YES, Input
+from carpal.cohorts.names import Finder, key
+from carpal.cohorts.outliers import query_outliers
+from carpal.cohorts.patients import by_id, group_rows, id_columns, query_patients, same_rows
+from carpal.cohorts.queries import LEFT_OUT, STOPS, Findings
+from carpal.cohorts.selection import choose_inputs, find_outcome, require_levels, with_levels
+from carpal.cohorts.sides import stack_sides
+from carpal.errors import UserError
+
+Values = dict[str, np.ndarray]
+
+
+class Assembly:
+    """A `fixed` declaration is a fitted model's: nothing is inferred or dropped, and no cohort is too small."""
+
+    def __init__(self, table: Table, study: Study, declared: Declaration, fixed: bool) -> None:
+        self.study, self.declared, self.fixed = study, declared, fixed
+        self.findings = Findings()
+        self.flow: dict[str, int] = {}
+        self.unused: dict[str, str] = {}
+        self.refusal: UserError | None = None
+        self.stock = built_in(study)["inputs"] if declared.extends else {}
+
+        finder = Finder(table)
+        for name in () if fixed else declared.ignore:
+            if not finder.matches(Input(name=name)) and key(name) not in map(
+                key, (*declared.inputs, *declared.measures)
+            ):
+                # A misspelt name would let in the very column that was to be kept out.
+                if not Finder(stack_sides(table, declared.sides, [Input(name=name)])[0]).matches(Input(name=name)):
+                    finder.require(name, "ignore")
+        anchors = [declared.outcome] if declared.outcome else list(declared.measures.values())
+        unfound = [item for item in anchors if not finder.matches(item)]
+        self.table, self.sides = table, {}
+        if unfound or (declared.sides and not fixed):
+            self.table, self.sides = stack_sides(table, declared.sides, unfound)
+        self.findings.query_ragged(self.table)
+
+    def cohort(self) -> Cohort:
+        return self._graded(self.declared.outcome) if self.declared.outcome else self._followed()
+
+    def _graded(self, target: Input) -> Cohort:
+        declared, findings, table = self.declared, self.findings, self.table
+        reader = ColumnReader(table, declared, findings, [target, *declared.inputs.values()])
+        column = find_outcome(reader, target)
+        target = with_levels(reader, target, column, self.study)
+        outcome = reader.read(target, column, "outcome")
+        self.flow["read"] = len(table)
+        kept = ~np.isnan(outcome)
+        blank = ~kept
+        for query in findings.queries:
+            blank[query.positions] &= query.action != STOPS
+        self._leave_out("no outcome", blank, table, column)
+        if not kept.any():
+            findings.stop()
+            raise UserError(f"The outcome '{column.header}' is blank in every row.")
+
+        ids = id_columns(reader.finder, declared.patient, strict=not self.fixed)
+        taken = [table.columns.index(c) for c in (*ids, column, *reader.finder.matches(target))]
+        table, outcome = table.take(np.flatnonzero(kept)), outcome[kept].astype(int)
+        ids = [table.columns[position] for position in taken[: len(ids)]]
+        patient = by_id(ids)[0] if ids else same_rows([table.rows])
+        items, values = self._inputs(table, [table.columns[position] for position in taken], patient, {})
+        patient = group_rows(table, ids, values, outcome, declared.same_patient, findings)
+        query_patients(table, patient, values, outcome, findings)
+
+        kept = self._included(table, items, values, cases=outcome > 0 if self.study == "diagnosis" else True)
+        resolved = {"outcome": target.name, "levels": target.levels, "outcome_column": target}
+        cohort = self._finish(table, items, values, outcome, patient, kept, resolved)
+        if not self.fixed:
+            try:
+                require_levels(target, cohort.outcome, cohort.patient)
+                self._require_honest_inputs(items, values, outcome)
+            except UserError as refusal:
+                self.refusal = refusal
+        return cohort
+
+    def _followed(self) -> Cohort:
+        declared = self.declared
+        if declared.group and declared.group not in declared.inputs:
+            inputs = {declared.group: Input(name=declared.group, column=declared.group, kind="category")}
+            same = [name for name in declared.inputs if key(name) == key(declared.group)]
+            declared = declared.model_copy(update={"group": same[0]} if same else {"inputs": inputs | declared.inputs})
+        # Nothing says when an undeclared column was measured, and a later value would give a forecast away.
+        self.declared = declared = declared.model_copy(update={"infer": False})
+        group = declared.inputs.get(declared.group)
+        if group and not group.levels:
+            declared.inputs[group.name] = group = group.model_copy(update={"kind": "category"})
+        ignored = {key(name) for name in declared.ignore}
+        measures = [item for item in declared.measures.values() if key(item.name) not in ignored]
+        if not measures:
+            raise UserError("The dictionary names no `measures`.")
+        follow_up = read_follow_up(self.table, declared, measures, group, self.findings, self.fixed)
+        table, course = follow_up.baseline, follow_up.course
+        baseline = {item.name: course[:, at, 0] for at, item in enumerate(follow_up.measures) if follow_up.visits}
+        ids = id_columns(Finder(table), declared.patient, strict=False)
+        items, values = self._inputs(table, ids, follow_up.patient, baseline)
+        for item, readings in zip(follow_up.measures, np.moveaxis(course, 1, 0), strict=True):
+            if np.isnan(readings).all() and item.optional and not self.fixed:
+                self.findings.notes.append(f"{item.name} is blank throughout, and is not used.")
+        measured = [
+            at
+            for at, item in enumerate(follow_up.measures)
+            if self.fixed or not (item.optional and np.isnan(course[:, at]).all())
+        ]
+        course = course[:, measured]
+
+        self.flow["read"] = len(table)
+        blank = np.isnan(course).all(axis=(1, 2))
+        self._leave_out("no measurement", blank, table)
+        kept = self._included(table, items, values, cases=True, among=~blank)
+        resolved = {
+            "measures": tuple(follow_up.measures[at] for at in measured),
+            "visits": follow_up.visits,
+            "visit_unit": follow_up.visit_unit,
+            "group": declared.group if declared.group in values else "",
+        }
+        times = ", ".join(f"{visit:g}" for visit in follow_up.visits)
+        self.findings.notes.append(f"The visits are at {times} {follow_up.visit_unit}".rstrip() + ".")
+        if len(follow_up.visits) < 2:
+            self.refusal = UserError(
+                "It has fewer than two visits. Give it a column of visits, named in the dictionary line `visit: <header>`, "
+                "or a column for each visit, as in `measures: {CSA: {0: <header>, 1: <header>}}`."
+            )
+        return self._finish(table, items, values, course, follow_up.patient, kept, resolved)
+
+    def _inputs(
+        self, table: Table, taken: Sequence[Column], patient: np.ndarray, known: Values
+    ) -> tuple[list[Input], Values]:
+        declared, findings = self.declared, self.findings
+        items = list(declared.inputs.values())
+        reader = ColumnReader(table, declared, findings, items)
+        if not self.fixed:
+            items, self.unused = choose_inputs(reader, declared, self.stock, taken, patient)
+            reader.expect(items)
+        values = read_inputs(reader, items, known)
+        needed = [item for item in items if item.name not in values and (self.fixed or not item.optional)]
+        require_inputs(reader, needed, self.fixed)
+
+        if not self.fixed:
+            blank = [item.name for item in items if item.optional and np.isnan(values.get(item.name, np.nan)).all()]
+            if blank:
+                findings.notes.append(f"The table has no values for {', '.join(blank)}, so the model does without.")
+            items = [_settled(item, values) for item in items if item.name not in blank]
+            if not items and declared.outcome:
+                raise UserError("None of its columns can be an input. `carpal check FILE` shows why.")
+        read = {column.source for columns in findings.sources.values() for column in columns}
+        self.unused = {header: why for header, why in self.unused.items() if header not in read}
+        for why in dict.fromkeys(self.unused.values()):
+            headers = [header for header, reason in self.unused.items() if reason == why]
+            findings.notes.append(f"Not used ({why}): {', '.join(headers[:30])}{' and others' * (len(headers) > 30)}.")
+        query_outliers(table, items, values, findings)
+        return items, {item.name: values[item.name] for item in items}
+
+    def _leave_out(self, reason: str, rows: np.ndarray, table: Table, column: Column | None = None) -> None:
+        if rows.any():
+            self.flow[reason] = int(rows.sum())
+            kind = reason if reason.startswith("no ") and self.declared.include is None or column else "excluded"
+            self.findings.query(kind, LEFT_OUT, reason, table, rows, column)
+
+    def _included(
+        self,
+        table: Table,
+        items: list[Input],
+        values: Values,
+        cases: np.ndarray | bool,
+        among: np.ndarray | bool = True,
+    ) -> np.ndarray:
+        kept = np.ones(len(table), dtype=bool) & among
+        if self.declared.include is None:
+            return kept
+        flags = [
+            Input(name=n, kind="category", levels=NO_YES) for n in ("Pregnant", "FailedTreatment") if n not in values
+        ]
+        extra = read_inputs(ColumnReader(table, self.declared, self.findings), flags)
+        frame = _frame([*items, *(flag for flag in flags if flag.name in extra)], values | extra, len(table))
+        excluded = exclusions(frame, self.declared.include, cases)
+        self.findings.notes.append(f"The table's columns allow these exclusions: {'; '.join(excluded) or 'none'}.")
+        for reason, rows in excluded.items():
+            self._leave_out(reason, rows & kept, table)
+            kept &= ~rows
+        return kept
+
+    def _require_honest_inputs(self, items: Sequence[Input], values: Values, outcome: np.ndarray) -> None:
+        allowed = {key(name) for name in (*self.stock, *self.declared.allow)}
+        if telling := giveaways([item for item in items if key(item.name) not in allowed], values, outcome):
+            names = ", ".join(telling)
+            raise UserError(
+                f"These columns give the outcome away, since each alone tells a level from the others: {names}. "
+                f"Leave them out with the dictionary line `ignore: [{names}]`. If they really are known before the "
+                f"outcome and are not part of its definition, say `allow: [{names}]`."
+            )
+
+    def _finish(
+        self,
+        table: Table,
+        items: list[Input],
+        values: Values,
+        outcome: np.ndarray,
+        patient: np.ndarray,
+        kept: np.ndarray,
+        resolved: Mapping[str, object],
+    ) -> Cohort:
+        if not kept.any():
+            self.findings.stop()
+            raise UserError(f"No row is left: {', '.join(f'{what} {count}' for what, count in self.flow.items())}.")
+        required = {name for name, entry in self.stock.items() if "optional" not in entry}
+        layout = {name: getattr(self.declared, name) for name in Layout.model_fields} | {"sides": self.sides}
+        complete = bool(self.declared.extends) and required <= set(values)
+        dictionary = Dictionary(study=self.study, built_in=complete, inputs=tuple(items), **layout | resolved)
+        return Cohort(
+            dictionary,
+            _frame(items, {name: column[kept] for name, column in values.items()}, int(kept.sum())),
+            outcome[kept],
+            same_rows([patient[kept]]),
+            table.rows[kept],
+            flow=self.flow | {"analysed": int(kept.sum())},
+            assumptions=(*self.table.notes, *self.findings.assumptions()),
+        )
+
+
+def _settled(item: Input, values: Values) -> Input:
+    """The input as this cohort has it."""
+    if item.kind == "integer" and (values[item.name] % 1 > 0).any():
+        item = item.model_copy(update={"kind": "number"})
+    if item.derive == "absent":
+        item = item.model_copy(update={"parts": tuple(part for part in item.parts if part in values)})
+    return item
+
+
+def _frame(items: Sequence[Input], values: Values, count: int) -> pd.DataFrame:
+    columns = {
+        item.name: pd.Categorical.from_codes(np.nan_to_num(values[item.name], nan=-1).astype(int), item.levels)
+        if item.kind == "category"
+        else values[item.name]
+        for item in items
+    }
+    return pd.DataFrame(columns, index=range(count))
