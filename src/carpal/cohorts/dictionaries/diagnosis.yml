@@ -6,10 +6,6 @@ outcome:
   levels: [no, yes]
   codes: {control: no, non-CTS: no, no CTS: no, case: yes, CTS: yes}
 same_patient: [Age, Sex, BMI]  # where the table has no id
-criteria:
-  Age: {min: 20, max: 60}
-  Duration: {min: 3}
-  Pregnant: [no]
 inputs:
   Age:
     label: Age
