@@ -45,6 +45,11 @@ def test_a_pipeline_adds_its_upstream_work_and_no_other(toy):
     assert toy.run("severity_stacking") == {"package"}
 
 
+def test_pipelines_that_share_nodes_run_them_once(toy):
+    toy.session().run(["severity_stacking", "__default__"])
+    assert toy.calls["fit"] == 1
+
+
 def test_a_failed_run_resumes_in_the_same_scratch_folder(toy):
     toy.faults["fit"] = KeyboardInterrupt()
     with pytest.raises(KeyboardInterrupt):

@@ -15,6 +15,7 @@ from pydantic_core import to_jsonable_python
 
 from carpal.cohorts.cohort import Cohort
 from carpal.cohorts.dictionary import Dictionary
+from carpal.cohorts.inputs import as_values
 from carpal.fitted.archive import read_archive, write_archive
 from carpal.fitted.base import Fitted
 from carpal.runtime.csv import as_csv
@@ -175,13 +176,7 @@ class CohortDataset(Stored):
     def read(self, path: Path) -> Cohort:
         parts = read_archive(path)
         dictionary = Dictionary.model_validate(parts["dictionary"])
-        values = {
-            item.name: pd.Categorical.from_codes(np.nan_to_num(column, nan=-1).astype(int), item.levels)
-            if item.kind == "category"
-            else column
-            for item, column in zip(dictionary.inputs, parts["values"].T, strict=True)
-        }
-        frame = pd.DataFrame(values, index=range(len(parts["values"])))
+        frame = as_values(parts["values"], dictionary.inputs)
         return Cohort(**parts | {"dictionary": dictionary, "values": frame, "assumptions": tuple(parts["assumptions"])})
 
 

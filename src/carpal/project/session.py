@@ -27,7 +27,7 @@ class Session(KedroSession):
         pipelines.set_requested(pipeline_names or None)
         for name in set(pipeline_names or ()) - set(pipelines):
             raise UserError(f"There is no pipeline '{name}'. {suggest(name, STAGES)}")
-        _check_filters(Pipeline([pipelines[name] for name in pipeline_names or ["__default__"]]), **filters)
+        _check_filters(sum((pipelines[name] for name in pipeline_names or ["__default__"]), Pipeline([])), **filters)
         runner = CachingRunner(pipelines["__default__"], self.load_context().output_dir)
         return super().run(pipeline_names=pipeline_names, runner=runner, **filters)
 
