@@ -5,7 +5,19 @@ from importlib import import_module
 
 import pandas as pd
 
-TOPICS = ("automl", "automl_minute", "recipe", "tuning", "explanations", "diagnosis", "reading", "serving", "scale")
+TOPICS = (
+    "automl",
+    "choices",
+    "automl_minute",
+    "recipe",
+    "tuning",
+    "explanations",
+    "diagnosis",
+    "progression",
+    "reading",
+    "serving",
+    "scale",
+)
 
 
 def main() -> None:

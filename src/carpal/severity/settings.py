@@ -112,8 +112,8 @@ class StackSettings(Options):
         return getattr(self, "xgboost" if learner == "one_vs_rest" else learner)
 
 
-# The paper's Table 7. What it leaves out is the library's default, but for CatBoost's bins: its 254 are six
-# times slower than 32.
+# The paper's Table 7. What it leaves out is the library's default, but for CatBoost, whose time goes with its
+# bins: it has 32 in place of 254, and no bootstrap weights.
 TABLE_7: dict[str, LearnerSettings] = {
     "xgboost": XGBoostSettings(
         engineered=True, patience=0, learning_rate=0.0496, n_estimators=450, max_depth=8, subsample=0.765,
