@@ -2,7 +2,8 @@
 
 The Shapley value is linear in the game, so a hand's values are the weighted mean of its values against each
 centroid alone. Against one centroid, an input on which the two agree gets zero and need not be played: each such
-input halves the predictions, which are nearly all of the cost.
+input halves the predictions, which are nearly all of the cost. Few of the rest repeat: finding them costs more than
+it saves.
 """
 
 from collections.abc import Callable
@@ -48,18 +49,17 @@ def shap_values(predict: Predict, background: Background, matrix: np.ndarray, se
     played backwards. Each hand has batches of its own, so its values do not depend on the others.
     """
     centres = predict(background.centroids)
-    hands, places = _distinct(matrix)
-    values = np.zeros((*hands.shape, centres.shape[1]))
+    values = np.zeros((*matrix.shape, centres.shape[1]))
     variance = np.zeros_like(values)
-    for row, hand in enumerate(hands):
+    for row, hand in enumerate(matrix):
         values[row], variance[row] = _explain_hand(predict, background, hand, seed)
     base = background.weights @ centres
     prediction = predict(matrix) if len(matrix) else centres[:0]
-    return Explanation(values[places], np.sqrt(variance[places]), base, prediction)
+    return Explanation(values, np.sqrt(variance), base, prediction)
 
 
 def predictions_needed(background: Background, matrix: np.ndarray) -> np.ndarray:
-    """At most how many rows the model predicts to explain each row of `matrix`."""
+    """How many rows the model predicts to explain each row of `matrix`."""
     return np.array([sum(len(game.coalitions) for _, game in _games(background, hand, 0)) for hand in matrix])
 
 
@@ -75,8 +75,7 @@ def _explain_hand(predict: Predict, background: Background, hand: np.ndarray, se
     batches, size = [], max(1, CELLS_PER_BATCH // len(hand))
     for start in range(0, len(centroid), size):
         batch = slice(start, start + size)
-        rows, places = _distinct(np.where(from_hand[batch], hand, background.centroids[centroid[batch]]))
-        batches.append(predict(rows)[places])
+        batches.append(predict(np.where(from_hand[batch], hand, background.centroids[centroid[batch]])))
     worth = np.concatenate(batches, dtype=float)
 
     values, variance = np.zeros((2, len(hand), worth.shape[1]))
@@ -119,11 +118,3 @@ def _orders(players: int, seed: int, centroid: int) -> _Game:
     coalitions = turns[:, :, None, :] < np.arange(players + 1)[:, None]
     before = (turns + (players + 1) * np.arange(2 * draws).reshape(draws, 2, 1)).transpose(0, 2, 1)
     return _Game(coalitions.reshape(-1, players), before, before + 1, np.full(2, 0.5))
-
-
-def _distinct(matrix: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The distinct rows, and each row's place among them. Compared as bytes, so that missing equals missing."""
-    rows = np.ascontiguousarray(matrix, dtype=float)
-    keys = rows.view(f"V{rows.itemsize * rows.shape[1]}").ravel()
-    _, first, places = np.unique(keys, return_index=True, return_inverse=True)
-    return rows[first], places
