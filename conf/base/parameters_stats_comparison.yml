@@ -1,3 +1,3 @@
 severity:
   audit:
-    repeats: 5  # random splits under each protocol of the leakage audit
+    repeats: 10  # random splits under each protocol of the leakage audit

@@ -11,7 +11,6 @@ from carpal.cohorts.inputs import Input
 
 MOST_DRAWN = 12  # inputs of each kind in one figure
 MOST_BINS = 25
-FENCE = 1.5  # Tukey's, in interquartile ranges
 
 
 def participant_flow(cohort: Cohort) -> pd.DataFrame:
@@ -61,21 +60,6 @@ def statistics(cohort: Cohort) -> pd.DataFrame:
             "missing_percent": 100 * frame.isna().mean(),
         }
     )
-
-
-def outliers(cohort: Cohort) -> pd.DataFrame:
-    """How many values of each number lie beyond Tukey's fences, and how many beyond twice that reach. All are kept."""
-    rows = []
-    for item, column in [*_inputs(cohort), *_measures(cohort, len(cohort.dictionary.visits))]:
-        known = column[~np.isnan(column)]
-        if item.kind == "category" or not len(known):
-            continue
-        q1, q3 = np.quantile(known, [0.25, 0.75])
-        if (reach := FENCE * (q3 - q1)) > 0:  # else every value but the commonest would count
-            low, high = q1 - reach, q3 + reach
-            far = (known < low - reach) | (known > high + reach)
-            rows.append((item.title, len(known), low, high, (known < low).sum(), (known > high).sum(), far.sum()))
-    return pd.DataFrame(rows, columns=["input", "values", "lower_fence", "upper_fence", "below", "above", "far_out"])
 
 
 def associations(cohort: Cohort) -> pd.DataFrame:
@@ -199,17 +183,12 @@ def _inputs(cohort: Cohort) -> Iterator[tuple[Input, np.ndarray]]:
     return zip(cohort.dictionary.inputs, cohort.matrix.T, strict=True)
 
 
-def _measures(cohort: Cohort, visits: int) -> Iterator[tuple[Input, np.ndarray]]:
-    """A follow-up's measures at its first `visits` visits, each labelled with its visit."""
-    dictionary = cohort.dictionary
-    for place, measure in enumerate(dictionary.measures):
-        for number, visit in enumerate(dictionary.visits[:visits]):
-            label = f"{measure.label or measure.name} at {dictionary.visit_unit or 'visit'} {visit:g}"
-            yield measure.model_copy(update={"label": label}), cohort.outcome[:, place, number]
-
-
-def _at_baseline(cohort: Cohort) -> list[tuple[Input, np.ndarray]]:
-    return [*_inputs(cohort), *_measures(cohort, 1)]
+def _at_baseline(cohort: Cohort) -> Iterator[tuple[Input, np.ndarray]]:
+    """The inputs, then a follow-up's measures at its first visit."""
+    yield from _inputs(cohort)
+    for place, measure in enumerate(cohort.dictionary.measures):
+        label = f"{measure.label or measure.name} at baseline"
+        yield measure.model_copy(update={"label": label}), cohort.outcome[:, place, 0]
 
 
 def _share(known: np.ndarray, code: int) -> str:

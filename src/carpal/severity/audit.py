@@ -23,7 +23,7 @@ TESTED = 0.2  # of the oversampled rows
 
 
 class AuditSettings(Options):
-    repeats: int = Field(5, ge=1, le=1000)
+    repeats: int = Field(10, ge=1, le=1000)
 
 
 def leakage_audit(cohort: Cohort, settings: AuditSettings, seed: int) -> pd.DataFrame:

@@ -1,4 +1,3 @@
-from collections.abc import Callable
 from importlib import import_module
 from typing import Annotated
 
@@ -8,6 +7,7 @@ from pydantic import Field
 from carpal.cohorts import describe
 from carpal.cohorts.cohort import Cohort
 from carpal.cohorts.dictionary import Dictionary, Study
+from carpal.cohorts.outliers import outlier_table
 from carpal.cohorts.queries import count_queries, data_queries
 from carpal.cohorts.reading import cohort_from_frame, read_cohort
 from carpal.cohorts.sheets import workbook_bytes
@@ -18,30 +18,27 @@ from carpal.severity.features import fit_features
 Patients = Annotated[int, Field(ge=20, le=500_000)]
 
 
-def reader_of(study: Study) -> Callable[..., tuple[Cohort, Dictionary]]:
-    def read_or_simulate(
-        file: str | None, dictionary: str | None, sheet: str | None, patients: Patients, seed: int
-    ) -> tuple[Cohort, Dictionary]:
-        if file:
-            cohort = read_cohort(file, study, dictionary, sheet)
-        elif dictionary or sheet:
-            given = "dictionary" if dictionary else "sheet"
-            raise UserError(f"{study}.{given} is set, but {study}.file is not. Name the table too: {study}.file=FILE.")
-        else:
-            simulate = import_module(f"carpal.cohorts.simulated.{study}").simulate
-            cohort = cohort_from_frame(simulate(derive_seed(seed, "simulated", study), patients), study, simulated=True)
-        return cohort, cohort.dictionary
-
-    return read_or_simulate
+def read_or_simulate(
+    file: str | None, dictionary: str | None, sheet: str | None, patients: Patients, seed: int, study: Study
+) -> tuple[Cohort, Dictionary]:
+    if file:
+        cohort = read_cohort(file, study, dictionary, sheet)
+    elif dictionary or sheet:
+        given = "dictionary" if dictionary else "sheet"
+        raise UserError(f"{study}.{given} is set, but {study}.file is not. Name the table too: {study}.file=FILE.")
+    else:
+        simulate = import_module(f"carpal.cohorts.simulated.{study}").simulate
+        cohort = cohort_from_frame(simulate(derive_seed(seed, "simulated", study), patients), study, simulated=True)
+    return cohort, cohort.dictionary
 
 
 def list_queries(cohort: Cohort) -> tuple[bytes, pd.DataFrame]:
     queries = data_queries(cohort)
-    return workbook_bytes({"Queries (simulated)" if cohort.simulated else "Queries": queries}), count_queries(queries)
+    return workbook_bytes({"Queries (simulated)" if cohort.simulated else "Queries": queries}), count_queries(cohort)
 
 
 def describe_cohort(cohort: Cohort) -> tuple[pd.DataFrame, pd.DataFrame, pd.DataFrame]:
-    return describe.participant_flow(cohort), describe.characteristics(cohort), describe.outliers(cohort)
+    return describe.participant_flow(cohort), describe.characteristics(cohort), outlier_table(cohort)
 
 
 def describe_inputs(cohort: Cohort) -> dict[str, pd.DataFrame]:

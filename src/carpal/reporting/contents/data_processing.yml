@@ -14,7 +14,7 @@ severity:
       - name: severity_outliers_table
         caption: &outliers >-
           Values beyond Tukey's fences, 1.5 interquartile ranges outside the quartiles; those far out are beyond 3.
-          All were kept.
+          Implausible values are outside the dictionary's limits. All were kept.
   - section: Inputs
     text: These describe real rows only. Nothing here chose an input or a feature for the model.
     items:
