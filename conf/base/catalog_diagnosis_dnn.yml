@@ -27,8 +27,3 @@ diagnosis_shap_values:
   type: carpal.project.datasets.Rows
   filepath: 04_points/diagnosis/shap_values.parquet
   metadata: {kedro-viz: {layer: results, preview: false}}
-
-diagnosis_methods:
-  type: carpal.project.datasets.Verdict
-  filepath: 05_tables/diagnosis/methods.txt
-  metadata: {kedro-viz: {layer: results}}

@@ -45,7 +45,7 @@ _MEASURES = {
     "SNAP": ((17, 33, 35, 14), (9, 9), -0.7, (1, 80)),
     "SCV": ((39, 55, 56, 44), (6.5, 5.5), -0.8, (15, 75)),
 }
-_WHOLE = ("Duration", "NRS", "SSS", "FSS")
+_DECIMALS = {"BMI": 2, "Duration": 0, "NRS": 0, "SSS": 0, "FSS": 0}
 _SENSORY = ["DSL", "SNAP", "SCV"]
 
 
@@ -73,7 +73,7 @@ def simulate(seed: int, patients: int = 160) -> pd.DataFrame:
         mean = np.array(means)[condition]
         spread = np.log1p((np.where(case, case_sd, control_sd) / mean) ** 2)  # log-normal with that mean and SD
         value = mean * np.exp(np.sqrt(spread) * score - spread / 2)
-        frame[name] = np.clip(value, *limits).round(0 if name in _WHOLE else 1)
+        frame[name] = np.clip(value, *limits).round(_DECIMALS.get(name, 1))
 
     # As in the paper, delayed conduction is part of what makes a case.
     normal = case & (frame["DML"] <= 4.2)
