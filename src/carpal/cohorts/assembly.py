@@ -3,18 +3,17 @@
 from collections.abc import Mapping, Sequence
 
 import numpy as np
-import pandas as pd
 
 from carpal.clinical.inclusion import exclusions
 from carpal.cohorts.cohort import Cohort
 from carpal.cohorts.columns import ColumnReader
 from carpal.cohorts.declaration import Declaration, built_in
-from carpal.cohorts.derived import read_inputs, require_inputs
+from carpal.cohorts.derived import read_inputs, require_inputs, stacked
 from carpal.cohorts.dictionary import Dictionary, Layout, Study
 from carpal.cohorts.files.table import Column, Table
 from carpal.cohorts.followup import read_follow_up
 from carpal.cohorts.giveaways import giveaways
-from carpal.cohorts.inputs import NO_YES, Input
+from carpal.cohorts.inputs import NO_YES, Input, as_values
 from carpal.cohorts.names import Finder, key
 from carpal.cohorts.outliers import query_outliers
 from carpal.cohorts.patients import by_id, group_rows, id_columns, query_patients, same_rows
@@ -189,7 +188,8 @@ class Assembly:
             Input(name=n, kind="category", levels=NO_YES) for n in ("Pregnant", "FailedTreatment") if n not in values
         ]
         extra = read_inputs(ColumnReader(table, self.declared, self.findings), flags)
-        frame = _frame([*items, *(flag for flag in flags if flag.name in extra)], values | extra, len(table))
+        items = [*items, *(flag for flag in flags if flag.name in extra)]
+        frame = as_values(stacked(values | extra, items, len(table)), items).reindex(range(len(table)))
         excluded = exclusions(frame, self.declared.include, cases)
         self.findings.notes.append(f"The table's columns allow these exclusions: {'; '.join(excluded) or 'none'}.")
         for reason, rows in excluded.items():
@@ -226,7 +226,7 @@ class Assembly:
         dictionary = Dictionary(study=self.study, built_in=complete, inputs=tuple(items), **layout | resolved)
         return Cohort(
             dictionary,
-            _frame(items, {name: column[kept] for name, column in values.items()}, int(kept.sum())),
+            as_values(stacked(values, items, len(table))[kept], items).reindex(range(kept.sum())),
             outcome[kept],
             same_rows([patient[kept]]),
             table.rows[kept],
@@ -242,13 +242,3 @@ def _settled(item: Input, values: Values) -> Input:
     if item.derive == "absent":
         item = item.model_copy(update={"parts": tuple(part for part in item.parts if part in values)})
     return item
-
-
-def _frame(items: Sequence[Input], values: Values, count: int) -> pd.DataFrame:
-    columns = {
-        item.name: pd.Categorical.from_codes(np.nan_to_num(values[item.name], nan=-1).astype(int), item.levels)
-        if item.kind == "category"
-        else values[item.name]
-        for item in items
-    }
-    return pd.DataFrame(columns, index=range(count))

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from carpal.cohorts.columns import ColumnReader
-from carpal.cohorts.derived import read_inputs, require_inputs
+from carpal.cohorts.derived import read_inputs, require_inputs, stacked
 from carpal.cohorts.dictionary import Dictionary
 from carpal.cohorts.files.opening import Source, naming, open_table
 from carpal.cohorts.files.table import Column, Table
@@ -78,7 +78,7 @@ def read_cases(source: Source, dictionary: Dictionary, sheet: str | int | None =
 
     findings.query_ragged(table)
     return Cases(
-        matrix=np.array([values[item.name] for item in items]).reshape(len(items), len(rows)).T.copy(),
+        matrix=stacked(values, items, len(rows)),
         course=follow_up.course if follow_up else None,
         source_row=rows.rows,
         problems=_problems(findings, table, follow_up.owner if follow_up else None),

@@ -23,6 +23,7 @@ class Cohort:
     source_row: np.ndarray  # the row's number in the user's file
     simulated: bool = False
     file_sha256: str = ""
+    sheet: str = ""
     flow: dict[str, int] = field(default_factory=dict)  # rows read, left out for each reason, and analysed
     assumptions: tuple[str, ...] = ()  # units, codes and kinds that the reader took for granted
     queries: dict[str, list] = field(default_factory=dict)  # the columns of `cohorts.queries.data_queries`

@@ -13,8 +13,9 @@ from carpal.clinical.bctq import ITEMS
 from carpal.clinical.inclusion import Criteria
 from carpal.cohorts.dictionary import Dictionary, Layout, Study
 from carpal.cohorts.files.opening import naming
+from carpal.cohorts.files.table import Table
 from carpal.cohorts.inputs import Input
-from carpal.cohorts.names import key
+from carpal.cohorts.names import count_named, key
 from carpal.cohorts.units import factor
 from carpal.errors import UserError, suggest
 from carpal.runtime.options import describe_faults
@@ -225,3 +226,9 @@ def adapted(dictionary: Dictionary, written: Written | None) -> Dictionary:
     if dictionary.outcome_column:
         update["outcome_column"] = reading(dictionary.outcome_column, declared.outcome)
     return dictionary.model_copy(update=update)
+
+
+def recognised(table: Table, declared: Declaration) -> bool:
+    """Whether a table has enough of a built-in dictionary's columns to be one of its kind."""
+    items = list((declared.measures or declared.inputs).values())
+    return count_named(table, items) >= min(6, (len(items) + 1) // 3 if declared.measures else len(items))

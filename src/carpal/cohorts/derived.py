@@ -39,6 +39,10 @@ def read_inputs(
     return values
 
 
+def stacked(values: Mapping[str, np.ndarray], items: Sequence[Input], rows: int) -> np.ndarray:
+    return np.column_stack([np.empty((rows, 0)), *(values[item.name] for item in items)])
+
+
 def require_inputs(reader: ColumnReader, absent: Sequence[Input], fixed: bool, section: str = "inputs") -> None:
     if absent:
         names, first = ", ".join(item.name for item in absent[:12]), absent[0]

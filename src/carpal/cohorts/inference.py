@@ -8,7 +8,7 @@ import pandas as pd
 
 from carpal.cohorts.categories import labels_of
 from carpal.cohorts.columns import ColumnReader
-from carpal.cohorts.derived import read_inputs
+from carpal.cohorts.derived import read_inputs, stacked
 from carpal.cohorts.dictionary import Layout
 from carpal.cohorts.files.table import Column
 from carpal.cohorts.files.typed import from_frame
@@ -185,4 +185,4 @@ def frame_matrix(frame: pd.DataFrame, inputs: Sequence[Input]) -> np.ndarray:
     if absent := [item.name for item in inputs if item.name not in values]:
         raise UserError(f"There is no column for {', '.join(absent)}.")
     reader.findings.stop()
-    return np.array([values[item.name] for item in inputs]).reshape(len(inputs), len(frame)).T
+    return stacked(values, inputs, len(frame))

@@ -8,18 +8,20 @@ import pandas as pd
 from carpal.cohorts import declaration
 from carpal.cohorts.assembly import Assembly
 from carpal.cohorts.cases import Cases, read_cases
+from carpal.cohorts.categories import labels_of
 from carpal.cohorts.cohort import Cohort
 from carpal.cohorts.declaration import Declaration, Written
 from carpal.cohorts.dictionary import Dictionary, Layout, Study
 from carpal.cohorts.files.opening import Source, naming, open_table
 from carpal.cohorts.files.table import Table
 from carpal.cohorts.inputs import Input
-from carpal.cohorts.names import count_named
+from carpal.cohorts.names import Finder, count_named
 from carpal.cohorts.patients import join_redcap_forms
 from carpal.cohorts.queries import stop_at
+from carpal.cohorts.spellings import MISSING, fold
 from carpal.errors import UserError
 
-__all__ = ["Cases", "Reading", "cohort_from_frame", "examine", "read_cases", "read_cohort"]
+__all__ = ["Cases", "Reading", "cohort_from_frame", "examine", "read_cases", "read_cohort", "read_column"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,7 +74,7 @@ def examine(
         table, digest = open_table(source, sheet or declared.sheet, lambda table: count_named(table, _named(declared)))
         if not len(table):
             raise UserError("It has a header but no rows.")
-        if alone is None and not recognised(table, declared):
+        if alone is None and not declaration.recognised(table, declared):
             declared = declaration.declare(keys, study, alone=True)
         assembly = Assembly(join_redcap_forms(table), study, declared, fixed)
         cohort = assembly.cohort()
@@ -81,16 +83,25 @@ def examine(
     queries = assembly.findings.listing()
     # Text that is no level may be anything, and a cohort holds no free text.
     kept = queries.assign(value=queries["value"].mask(queries["kind"] == "rare", ""))
-    cohort = replace(cohort, file_sha256=digest, queries={name: kept[name].tolist() for name in kept})
+    cohort = replace(
+        cohort, file_sha256=digest, sheet=table.sheet, queries={name: kept[name].tolist() for name in kept}
+    )
     sources = assembly.findings.sources
     columns = {name: ", ".join(dict.fromkeys(column.source for column in found)) for name, found in sources.items()}
     return Reading(cohort, queries, columns, assembly.unused, assembly.refusal)
 
 
-def recognised(table: Table, declared: Declaration) -> bool:
-    """Whether a table has enough of a built-in dictionary's columns to be one of its kind."""
-    items = list((declared.measures or declared.inputs).values())
-    return count_named(table, items) >= min(6, (len(items) + 1) // 3 if declared.measures else len(items))
+def read_column(path: Source, name: str, cohort: Cohort) -> pd.Series:
+    """Any column of the cohort's file, as text or NaN, for the cohort's rows."""
+    with naming(path):
+        table = join_redcap_forms(open_table(path, cohort.sheet)[0])
+        finder = Finder(table)
+        if (column := finder.find(Input(name=name, column=name))) is None:
+            raise UserError(f"It has no column '{name}'. {finder.hint(name)}")
+    positions, cells = column.distinct
+    labels = labels_of(column)
+    texts = pd.Series([None if fold(cell) in MISSING else labels.get(cell, cell) for cell in cells], dtype="str")
+    return texts.iloc[positions[table.rows.searchsorted(cohort.source_row)]].reset_index(drop=True).rename(name)
 
 
 def _named(declared: Declaration) -> Sequence[Input]:

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from hashlib import sha256
 from pathlib import Path
 from typing import BinaryIO
@@ -84,13 +85,14 @@ def _choose_sheet(data: bytes, sheet: str | None, fit: Callable[[Table], int]) -
     from carpal.cohorts.files.workbooks import read_sheets
 
     grids = {name: grid for name, grid in read_sheets(data, sheet) if any("".join(c.tolist()).strip() for c in grid)}
-    tables = {name: find_table(grid) for name, grid in grids.items()}
+    tables = {name: replace(find_table(grid), sheet=name) for name, grid in grids.items()}
     if not tables:
         raise UserError("It is empty.")
     if len(tables) == 1:
         return next(iter(tables.values()))
-    scores = {name: fit(table) if len(table) else 0 for name, table in tables.items()}
+    scores = {name: fit(table) for name, table in tables.items()}
     likely = [name for name, score in scores.items() if score > max(scores.values()) / 2] or list(tables)
+    likely = [name for name in likely if len(tables[name])] or likely[:1]
     if len(likely) > 1:
         raise UserError(
             f"Several sheets could hold the table: {', '.join(likely)}. "

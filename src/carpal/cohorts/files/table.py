@@ -77,6 +77,7 @@ class Table:
     rows: np.ndarray  # each row's number in the file
     notes: tuple[str, ...] = ()  # what was set aside or rearranged
     ragged: tuple[int, ...] = ()  # the numbers of rows with fewer cells than the header
+    sheet: str = ""
     delimited: bool = False  # only in text files may a point separate thousands
 
     def __len__(self) -> int:
