@@ -20,6 +20,7 @@ from carpal.cohorts.dictionary import Dictionary
 from carpal.cohorts.inputs import Input
 from carpal.cohorts.simulated.severity import simulate
 from carpal.errors import UserError
+from carpal.project import config
 from carpal.project.keys import file_key
 from carpal.project.session import Session
 from carpal.runtime import scratch
@@ -106,7 +107,11 @@ class Toy:
 
 
 @pytest.fixture
-def toy(tmp_path, monkeypatch):
+def toy(tmp_path, tmp_path_factory, monkeypatch):
+    conf = tmp_path_factory.mktemp("conf")
+    without_pipelines = shutil.ignore_patterns("*_*.yml", "local")
+    shutil.copytree(config.BUILT_IN_CONF, conf, ignore=without_pipelines, dirs_exist_ok=True)
+    monkeypatch.setattr(config, "BUILT_IN_CONF", conf)
     toy = Toy(tmp_path)
     monkeypatch.setattr(pipeline_registry, "register_pipelines", toy.pipelines)
     yield toy

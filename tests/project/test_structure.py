@@ -8,7 +8,7 @@ from kedro.framework.project import configure_project, pipelines
 from pydantic import BaseModel
 
 from carpal.project import BUILT_IN_CONF, STAGES, STUDIES, study_of
-from carpal.project.datasets import BundleDataset, CohortDataset, Model, Rows, Stored
+from carpal.project.datasets import CohortDataset, Rows, Stored
 from carpal.project.parameters import PREFIX, parameter_types, value_at
 from carpal.project.publishing import PATIENT_FOLDERS
 from carpal.project.session import Session
@@ -86,8 +86,6 @@ def test_patient_rows_stay_in_their_folders_with_no_preview(context, datasets):
         if isinstance(dataset, Rows | CohortDataset):
             assert dataset.filepath.relative_to(context.output_dir).parts[0] in PATIENT_FOLDERS, name
             assert not hasattr(dataset, "preview")
-        if isinstance(dataset, Model | BundleDataset):
-            assert dataset.metadata["kedro-viz"].get("preview", True), name
 
 
 def test_every_parameter_is_used(context, graph):

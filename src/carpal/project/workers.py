@@ -66,7 +66,7 @@ class Workers:
 
     def _start(self) -> None:
         """Let the workers load their libraries while this process reads the cohort."""
-        with ExitStack() as stack:
+        with self._config(), ExitStack() as stack:  # a backend of its own: joblib's serve one call at a time
             if current_thread() is main_thread():
                 # They inherit this, so that Ctrl-C during their start prints no traceback of theirs.
                 stack.callback(signal.signal, signal.SIGINT, signal.signal(signal.SIGINT, signal.SIG_IGN))
