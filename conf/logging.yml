@@ -11,6 +11,8 @@ loggers:
     level: WARNING
   kedro.pipeline.node:  # it would repeat each error before the error itself is shown
     level: CRITICAL
+  carpal:
+    level: WARNING
   carpal.progress:
     level: INFO
     propagate: false

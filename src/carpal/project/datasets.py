@@ -16,9 +16,9 @@ from pydantic_core import to_jsonable_python
 from carpal.cohorts.cohort import Cohort
 from carpal.cohorts.dictionary import Dictionary
 from carpal.cohorts.inputs import as_values
+from carpal.cohorts.sheets import csv_text
 from carpal.fitted.archive import read_archive, write_archive
 from carpal.fitted.base import Fitted
-from carpal.runtime.csv import as_csv
 
 SIMULATED = "simulated"
 
@@ -80,7 +80,7 @@ class Table(Stored):
         columns = [(name, str(column.dtype), column.tolist()) for name, column in value.items()]
         path.with_suffix(".json").write_text(json.dumps(columns, default=_plain), encoding="utf-8")
         shown = value.assign(data=SIMULATED) if simulated else value
-        path.write_text(as_csv(shown), encoding="utf-8")
+        path.write_text(csv_text(shown), encoding="utf-8")
 
     def read(self, path: Path) -> pd.DataFrame:
         columns = json.loads(path.with_suffix(".json").read_bytes())

@@ -14,7 +14,9 @@ from carpal.runtime import progress
 
 def plain_console() -> Console:
     """Users' names for things may hold brackets and colons, which are not markup."""
-    return Console(markup=False, emoji=False, highlight=False)
+    console = Console(markup=False, emoji=False, highlight=False)
+    console.soft_wrap = not console.is_terminal  # in a file, a sentence stays on one line
+    return console
 
 
 @contextmanager
