@@ -13,7 +13,7 @@ from carpal.severity.meta import assemble_meta_features
 from carpal.severity.rivals import RIVALS, rival_predictions
 from carpal.severity.settings import META_LEARNERS, PAPER_LEARNERS, StackSettings
 from carpal.severity.training import features_for, training_for
-from carpal.severity.variants import ENGINEERED, STACKED, Fold, meta_predictions, recipe_predictions
+from carpal.severity.variants import ENGINEERED, STACKED, Fold, meta_predictions, recipe_predictions, stack_of
 from carpal.validation.predictions import probabilities_of
 from carpal.validation.splits import SplitSettings, plan_splits, splits_of
 
@@ -46,11 +46,16 @@ def settings_of(**own):
     )
 
 
+def engineered_or_not(settings, engineered):
+    changed = {name: settings.of(name).model_copy(update={"engineered": engineered}) for name in PAPER_LEARNERS}
+    return settings.model_copy(update=changed)
+
+
 def fold_of(cohort, split, settings, sampler):
     features = features_for(cohort, split)
     training = training_for(cohort, split, features, sampler, 0)
     fits = {name: cross_fit(name, settings.of(name), training) for name in settings.candidates}
-    stack = fit_stack(cohort, split, settings, sampler, 0, known=fits).stack
+    stack = stack_of(fits, features, training, settings)
     return Fold(cohort, split, features, settings, fits, stack.predict(cohort.matrix[split.test])), training
 
 
@@ -107,9 +112,7 @@ def test_nothing_is_fitted_twice(hands, split, monkeypatch, sampler, engineered)
 
     for name, learner in list(LEARNERS.items()):
         monkeypatch.setitem(LEARNERS, name, counting(name, learner))
-    settings = settings_of()
-    changed = {name: settings.of(name).model_copy(update={"engineered": engineered}) for name in PAPER_LEARNERS}
-    fold, _ = fold_of(hands, split, settings.model_copy(update=changed), sampler)
+    fold, _ = fold_of(hands, split, engineered_or_not(settings_of(), engineered), sampler)
     table = recipe_predictions(fold, sampler, 0)
 
     assert set(fitted.values()) == {1}
@@ -125,6 +128,13 @@ def test_recipes_do_not_depend_on_the_sampler_in_use_or_on_test_labels(hands, sp
         for cohort, sampler in [(hands, "none"), (shifted, "smote")]
     )
     assert np.array_equal(probabilities_of(first), probabilities_of(second))
+
+
+def test_the_last_step_of_the_ablation_is_the_stack_that_its_settings_give(hands, split):
+    settings = settings_of()
+    table = recipe_predictions(fold_of(hands, split, settings, "none")[0], "none", 0)
+    stack = fit_stack(hands, split, engineered_or_not(settings, True), "adasyn", 0).stack
+    assert np.array_equal(of(table, STACKED), stack.predict(hands.matrix[split.test]))
 
 
 def test_each_meta_learner_gives_the_stack_that_choosing_it_would(hands, split):

@@ -45,7 +45,7 @@ def histogram_figure(table: pd.DataFrame, dictionary: Dictionary) -> Figure | No
     for axes, (name, bins) in zip(panels, table.groupby("input", sort=False), strict=True):
         axes.stairs(bins["count"], [*bins["from"], bins["to"].iloc[-1]], fill=True, color=style.BLUE)
         axes.set_xlabel(titles[name])
-        axes.locator_params(nbins=5)
+        axes.locator_params(nbins=5, steps=[1, 2, 5, 10])
     drawn.supylabel("Rows")
     return drawn
 
@@ -54,7 +54,7 @@ def histogram_figure(table: pd.DataFrame, dictionary: Dictionary) -> Figure | No
 def spread_figure(table: pd.DataFrame, dictionary: Dictionary) -> Figure | None:
     if table.empty:
         return None
-    titles, levels = titles_of(dictionary, 24), dictionary.levels
+    titles, levels = titles_of(dictionary), dictionary.levels
     colours = style.level_colours(len(levels))
     drawn, panels = style.panels(table["input"].nunique(), height=1.9)
     for axes, (name, boxes) in zip(panels, table.groupby("input", sort=False), strict=True):
@@ -63,7 +63,7 @@ def spread_figure(table: pd.DataFrame, dictionary: Dictionary) -> Figure | None:
         axes.bar(places, boxes["q3"] - boxes["q1"], 0.6, bottom=boxes["q1"], color=[colours[at] for at in places])
         axes.hlines(boxes["median"], places - 0.36, places + 0.36, color=style.INK)
         axes.use_sticky_edges = False
-        axes.set(ylabel=titles[name], xticks=[])
+        axes.set(xlabel=titles[name], xticks=[])
         axes.locator_params("y", nbins=5)
     _legend_of_levels(drawn, levels)
     return drawn
