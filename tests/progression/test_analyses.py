@@ -16,7 +16,7 @@ from carpal.progression.verdict import change_verdict
 
 def analysed(cohort, **settings):
     tables = analyse(cohort, AnalysisSettings(**settings))
-    return tables, change_verdict(cohort.dictionary, tables["trajectories"], tables["account"])
+    return tables, change_verdict(cohort.dictionary, tables["trajectories"], tables["mixed_model"], tables["account"])
 
 
 def with_arms(cohort, codes, levels=("control", "treated")):
@@ -33,6 +33,7 @@ def test_a_missed_visit_is_counted_and_traced(follow_up):
     assert account.loc["Mixed ANOVA", ["analysed", "left_out", "why"]].tolist() == [58, 2, "2 with a missed visit"]
     assert account.loc[["Mixed model", "Mixed model by group", "Kruskal-Wallis"], "analysed"].tolist() == [60] * 3
     assert tables["absent"].query("analysis == 'Mixed ANOVA'")["source_row"].tolist() == [6, 11]
+    assert "different courses: score p < 0.001" in verdict
     assert "leaves out 2 with a missed visit" in verdict
     assert not any("source_row" in table for name, table in tables.items() if name != "absent")
 
@@ -123,3 +124,9 @@ def test_sparse_tied_tables_give_numbers_or_reasons(follow_up, seed):
         assert np.isfinite(tables[name].drop(columns="p_mauchly", errors="ignore").select_dtypes("number")).all(
             axis=None
         )
+
+
+def test_a_measure_with_no_baseline_says_where_its_change_starts(follow_up):
+    cohort = follow_up()
+    cohort.outcome[:, 0, 0] = np.nan
+    assert "from month 1 to month 6" in analysed(cohort)[1]

@@ -73,7 +73,7 @@ def test_the_verdict_follows_the_evidence(follow_up, sizes, said):
     overall, differences = score_table(table, 200, 0, by=["measure"]), error_differences(table, 200, 0)
     verdict = forecast_verdict(follow_up().dictionary, overall, differences, ForecastSettings())
     assert re.search(said, verdict)
-    assert "held 90%" in verdict
+    assert "coverage of 90%" in verdict
 
 
 def test_the_methods_follow_the_settings(follow_up):

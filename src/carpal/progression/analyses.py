@@ -69,7 +69,7 @@ def analyse(cohort: Cohort, settings: AnalysisSettings) -> dict[str, pd.DataFram
             *(_change_by_group(course, visit, settings) for visit in later[-1:]),
             _over_time(course, settings),
             _group_by_time(course),
-            *(_simple_effect(course, visit, settings) for visit in course.held),
+            *(_simple_effect(course, visit, settings) for visit in course.held.tolist()),
         ]
         for attempt in attempts:
             with account.attempting():

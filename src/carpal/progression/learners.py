@@ -15,7 +15,7 @@ from carpal.fitted.trees import Trees
 from carpal.progression.perceptrons import train_perceptrons
 from carpal.progression.settings import ForecastSettings
 
-PENALTIES = np.logspace(-1, 4, 11)
+PENALTIES = np.logspace(0, 4, 9)  # with about as many columns as rows, a smaller one can win by luck
 
 
 class Lesson(NamedTuple):

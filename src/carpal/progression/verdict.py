@@ -11,6 +11,8 @@ from carpal.validation.bootstrap import IntervalSettings
 from carpal.validation.splits import SplitSettings
 
 MOST_MEASURES = 4  # a verdict is for one screen; the tables have them all
+# The bootstrap resamples patients but not fits, so it can call a gap certain that other folds would reverse.
+CLEAR_GAIN = 0.05
 _NAMES = {
     "no_change": "'no change'",
     "mean_change": "'the mean change'",
@@ -38,7 +40,8 @@ def forecast_verdict(
         behind = differences[differences["measure"] == measure].set_index(["candidate", "against"])["difference_high"]
         lowest = mae[list(_NAMES)].idxmin()
         simpler = list(_NAMES)[: list(_NAMES).index(lowest)]
-        winner = next((name for name in simpler if behind[lowest, name] >= 0), lowest)
+        close = (name for name in simpler if behind[lowest, name] >= 0 or mae[lowest] > (1 - CLEAR_GAIN) * mae[name])
+        winner = next(close, lowest)
         line = f"{measure}: {_NAMES[winner]} wins, with a mean absolute error of "
         line += _with_interval(scores.loc[winner], "mae", _unit(str(measure), dictionary))
         if winner != "no_change":
@@ -46,23 +49,29 @@ def forecast_verdict(
         if winner != lowest:
             line += f"; {_NAMES[lowest]} ({_number(mae[lowest])}) is not clearly better"
         lines.append(f"{line}.")
-        held.append(f"{scores['coverage'][SELECTED]:.0%} of {measure}")
+        held.append(f"{scores['coverage'][SELECTED]:.0%} for {measure}")
     if held:
-        lines.append(f"The saved forecaster's {settings.coverage:.0%} intervals held {', '.join(held)} values.")
+        lines.append(f"The saved forecaster's {settings.coverage:.0%} intervals had a coverage of {', '.join(held)}.")
     return "\n".join(lines + _more(overall))
 
 
-def change_verdict(dictionary: Dictionary, trajectories: pd.DataFrame, account: pd.DataFrame) -> str:
-    """The mixed model's change at the last visit, who was left out, and what could not be tested."""
+def change_verdict(
+    dictionary: Dictionary, trajectories: pd.DataFrame, tests: pd.DataFrame, account: pd.DataFrame
+) -> str:
+    """The mixed model's findings, who was left out, and what could not be tested."""
     lines = []
-    last = trajectories[trajectories["group"] == EVERYONE].groupby("measure", sort=False).tail(1)
-    changes = [
-        f"{row['measure']} by {_with_interval(row, 'change', _unit(row['measure'], dictionary))} at "
-        + visit_name(row["visit"], dictionary)
-        for _, row in last.head(MOST_MEASURES).iterrows()
-    ]
+    everyone, changes = trajectories[trajectories["group"] == EVERYONE], []
+    for measure, part in list(everyone.groupby("measure", sort=False))[:MOST_MEASURES]:
+        first, last = part["visit"].iloc[[0, -1]]
+        when = "at" if first == dictionary.visits[0] else f"from {visit_name(first, dictionary)} to"
+        change = _with_interval(part.iloc[-1], "change", _unit(str(measure), dictionary))
+        changes.append(f"{measure} by {change} {when} {visit_name(last, dictionary)}")
     if changes:
         lines.append(f"Using every visit that took place, the mean changed: {'; '.join(changes)}.")
+    interactions = tests[tests["effect"] == "interaction"].head(MOST_MEASURES)
+    if len(interactions):
+        p = [f"{row.measure} p {'< 0.001' if row.p < 0.001 else f'= {row.p:.3f}'}" for row in interactions.itertuples()]
+        lines.append(f"Test of whether the groups follow different courses: {', '.join(p)}.")
     anova = account[(account["analysis"] == "Repeated-measures ANOVA") & (account["not_run"] == "")]
     if anova["left_out"].any():
         worst = anova.loc[anova["left_out"].idxmax()]
@@ -74,7 +83,7 @@ def change_verdict(dictionary: Dictionary, trajectories: pd.DataFrame, account: 
         )
         which = "; ".join(named) if len(named) < 4 else f"{len(named)} analyses"
         lines.append(f"Not run for {', '.join(part['measure'].unique())}, because {cause}: {which}.")
-    return "\n".join(lines + _more(last))
+    return "\n".join(lines + _more(everyone))
 
 
 def methods(
@@ -125,7 +134,7 @@ def methods(
             f"Adam at a rate of {mlp.learning_rate:g}, batches of up to {mlp.batch_size}, {penalty}).",
             f"Forecasts were validated by {splits.folds}-fold cross-validation by patient{repeated}. Within each "
             f"training fold, {splits.inner_folds} inner folds (for the forest, out-of-bag patients) gave the errors "
-            "from which we chose the candidate with the lowest mean absolute error for each measure and pair of visits, "
+            "from which we chose the candidate with the lowest mean absolute error for each measure and horizon, "
             f"and set its {forecast.coverage:.0%} conformal prediction interval. The scores' 95% intervals came from "
             f"{intervals.resamples} bootstrap resamples of patients.",
         ]

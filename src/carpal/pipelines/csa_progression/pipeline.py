@@ -28,7 +28,7 @@ def _tests() -> list[Node]:
         Node(analyse, [COHORT, ANALYSIS], tables, name="test_change_over_time"),
         Node(
             verdict.change_verdict,
-            [DICTIONARY, _table("trajectories"), "progression_test_account"],
+            [DICTIONARY, _table("trajectories"), _table("mixed_model"), "progression_test_account"],
             "progression_change_verdict",
             name="state_change",
         ),

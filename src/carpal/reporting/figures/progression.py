@@ -96,7 +96,7 @@ def learner_forecasts(points: pd.DataFrame, dictionary: Dictionary) -> Figure:
 def _means(table: pd.DataFrame, dictionary: Dictionary, groups: list[str]) -> Figure | None:
     if not (parts := _by_measure(table, dictionary)):
         return None
-    drawn, panels = style.panels(len(parts), height=2.7, width=_width(len(parts)))
+    drawn, panels = style.panels(len(parts), height=2.7, width=_width(max(len(parts), len(groups) - 1)))
     nudge = np.ptp(dictionary.visits) * min(0.015, 0.06 / len(groups))  # so that the intervals do not hide each other
     handles = {}
     for axes, (measure, part) in zip(panels, parts, strict=True):
@@ -160,7 +160,7 @@ def _time(dictionary: Dictionary) -> str:
 
 
 def _width(panels: int) -> float:
-    return 4.2 if panels == 1 else style.WIDTH
+    return 4.2 if panels <= 1 else style.WIDTH
 
 
 def _height(rows: int) -> float:
