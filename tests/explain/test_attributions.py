@@ -72,9 +72,12 @@ def test_plot_points_do_not_say_which_values_belong_together():
 
 
 def test_two_levels_are_explained_as_the_chance_of_the_second():
-    cohort, model, background = study(("control", "case"))
+    cohort, model, background = study(("no", "yes"))
     rows = explain_cohort(cohort, model, background, ShapSettings(hands=5), seed=0)
-    assert set(plot_points(rows)["level"]) == set(typical_reasons(cohort, model, background)["level"]) == {"case"}
+    typical = typical_reasons(cohort, model, background)
+    assert set(plot_points(rows)["level"]) == set(typical["level"]) == {"yes"}
+    figure = reasons.force_figure(typical, cohort.dictionary.model_copy(update={"outcome": "CTS"}))
+    assert figure.axes[0].get_title("left").startswith("Typical of no CTS\nP(CTS) = ")
 
 
 def test_a_waterfall_runs_from_the_base_to_the_prediction(monkeypatch):
@@ -95,6 +98,8 @@ def test_figures_keep_awkward_names_as_text():
         shap.summary_figure(points, cohort.dictionary),
         shap.dependence_figure(points, cohort.dictionary),
         reasons.force_figure(typical, cohort.dictionary),
-        reasons.lime_figure(typical_weights(cohort, model, ExplainSettings(lime_samples=100), seed=0)),
+        reasons.lime_figure(
+            typical_weights(cohort, model, ExplainSettings(lime_samples=100), seed=0), cohort.dictionary
+        ),
     ):
         assert rb"$\area$" in style.render(figure, "svg", dpi=50)

@@ -9,7 +9,7 @@ from carpal.explain.agreement import agreement, compare
 from carpal.explain.background import make_background
 from carpal.explain.permutation import permutation_importance
 from carpal.explain.projections import map_points, pca_summary, pca_variance, separation_tests
-from carpal.explain.settings import ExplainSettings
+from carpal.explain.settings import ExplainSettings, ShapSettings
 from carpal.explain.spaces import FEATURES, INPUTS, META, HeldOut, Space, hold_out
 from carpal.fitted.base import softmax
 from carpal.validation.splits import SplitSettings, plan_splits, splits_of
@@ -42,7 +42,7 @@ def test_shuffling_hurts_only_where_the_model_looks(held):
 
 
 def test_shap_and_lime_agree_on_a_simple_model(held):
-    summary, ranks = agreement(held, SETTINGS, seed=0)
+    summary, ranks = agreement(held, SETTINGS, ShapSettings(), seed=0)
     assert list(summary["overlap"]) == list(summary["top"]) == [2, 2]
     assert ranks[["shap_rank", "lime_rank"]][:2].to_numpy().tolist() == [[1, 1], [2, 2]]
 

@@ -42,7 +42,7 @@ def run_on(table, dictionary, folder):
         (folder / "dictionary.yml").write_text(dictionary)
         parameters += f",severity.dictionary={folder / 'dictionary.yml'}"
     options = ["--pipelines", "severity_stacking,explainability", "--env", "quick", "--params", parameters]
-    done = subprocess.run([sys.executable, "-m", "carpal", "run", *options], cwd=folder, capture_output=True, text=True)
+    done = subprocess.run([sys.executable, "-m", "carpal", *options], cwd=folder, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout + done.stderr
     check_outputs(folder)
 

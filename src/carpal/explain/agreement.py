@@ -4,9 +4,9 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
-from carpal.explain.attributions import explained_level, spread_shap
+from carpal.explain.attributions import affordable, explained_level, spread_shap
 from carpal.explain.lime import Lime
-from carpal.explain.settings import ExplainSettings
+from carpal.explain.settings import ExplainSettings, ShapSettings
 from carpal.explain.spaces import FEATURES, INPUTS, HeldOut, Space
 from carpal.validation.bootstrap import bootstrap
 from carpal.validation.metrics import ratio
@@ -14,14 +14,18 @@ from carpal.validation.metrics import ratio
 TOP = {INPUTS: 5, FEATURES: 15}  # the paper compares the top 15 of its 55 features
 
 
-def agreement(held: HeldOut, settings: ExplainSettings, seed: int) -> tuple[pd.DataFrame, pd.DataFrame]:
+def agreement(
+    held: HeldOut, settings: ExplainSettings, limits: ShapSettings, seed: int
+) -> tuple[pd.DataFrame, pd.DataFrame]:
     """One row per space, and the mean absolute weights behind it, one row per column."""
     summaries, rankings = [], []
     for name, top in TOP.items():
         space = held.spaces[name]
         if not space.used:  # the two methods would be ranking noise
             continue
-        shap, lime, fit = local_weights(space, settings, seed)
+        rows = np.arange(len(space.tested))[: settings.agreement_hands]
+        hands = space.tested[affordable(rows, space.tested, space.background, limits)]
+        shap, lime, fit = local_weights(space, hands, settings.lime_samples, seed)
         ranking = pd.DataFrame({"space": name, "input": space.names, "shap": shap.mean(0), "lime": lime.mean(0)})
         ranks = ranking[["shap", "lime"]].rank(ascending=False, method="min").astype(int).add_suffix("_rank")
         rankings.append(ranking.join(ranks).sort_values("shap_rank", kind="stable"))
@@ -30,12 +34,11 @@ def agreement(held: HeldOut, settings: ExplainSettings, seed: int) -> tuple[pd.D
     return pd.DataFrame(summaries), pd.concat(rankings, ignore_index=True)
 
 
-def local_weights(space: Space, settings: ExplainSettings, seed: int) -> tuple[np.ndarray, ...]:
+def local_weights(space: Space, hands: np.ndarray, samples: int, seed: int) -> tuple[np.ndarray, ...]:
     """Absolute SHAP values and LIME weights (hands x columns) for each hand's predicted level, and LIME's R²."""
-    hands = space.tested[: settings.agreement_hands]
     explanation = spread_shap(space.predict, space.background, hands)
     levels = explained_level(explanation.prediction)
-    lime = Lime.around(space.predict, space.training, space.columns, settings.lime_samples, seed)
+    lime = Lime.around(space.predict, space.training, space.columns, samples, seed)
     weights, _, fit = zip(*map(lime.explain, hands, levels), strict=True)
     return np.abs(explanation.values[np.arange(len(hands)), :, levels]), np.abs(weights), np.array(fit)
 
@@ -59,6 +62,9 @@ def compare(shap: np.ndarray, lime: np.ndarray, patient: np.ndarray, top: int, r
         {key: float(number) for key, number in estimate.interval().items()}
         for estimate in bootstrap(statistic, patient, resamples, seed).values()
     )
+    # Resampling adds noise, and noise lowers agreement, so the upper percentile can fall short of the estimate.
+    for found in (rho, overlap):
+        found["high"] = max(found["high"], found["value"])
     testable = columns > 2 and np.isfinite(rho["value"])
     return {
         "spearman_rho": rho["value"],

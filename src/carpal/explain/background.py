@@ -157,12 +157,12 @@ def _near(row: np.ndarray, matrix: np.ndarray, inputs: Sequence[Input]) -> Itera
     yield row
     places = np.arange(len(row))
     for kind in ("number", "integer", "category"):
-        for position in (place for place in places if inputs[place].kind == kind):
+        for position in (place for place, item in enumerate(inputs) if item.kind == kind):
             column = matrix[:, position]
             decimals = _decimals(column, inputs[position]) + (kind == "number")
             for step in (1, -1):
                 value = round(row[position] + step / 10**decimals, decimals)
                 if (column <= value).any() and (column >= value).any():
                     yield np.where(places == position, value, row)
-    for position in places:
+    for position in range(len(row)):
         yield np.where(places == position, np.nan, row)

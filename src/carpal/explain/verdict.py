@@ -14,17 +14,13 @@ def verdict(
     labels = {item.name: item.label or item.name for item in dictionary.inputs}
     error = importance["largest_error"].max()
     method = f"sampled, with standard errors up to {error:.2g}" if error > 1e-9 else "exact"
-    leaders = ", ".join(importance["input"].head(LEADERS).map(labels))
-    needed = list(permutation.loc[permutation["low"] > 0, "input"].map(labels))
-    more = f" and {len(needed) - 2 * LEADERS} more" if len(needed) > 2 * LEADERS else ""
+    leaders, needed = (", ".join(table["input"].head(LEADERS).map(labels)) for table in (importance, permutation))
     sentences = [
         f"The stack leans most on: {leaders} (SHAP values of {importance['hands'].iloc[0]} rows, {method}).",
-        f"Held-out predictions clearly worsen on shuffling: {', '.join(needed[: 2 * LEADERS])}{more}."
-        if needed
-        else "Shuffling no single input clearly worsens held-out predictions.",
+        f"On {permutation['hands'].iloc[0]} held-out rows, permutation importance ranks first: {needed}.",
     ]
     raw = agreement.iloc[0]
-    if np.isfinite(raw["spearman_rho_low"]):
+    if raw["columns"] > LEADERS and np.isfinite(raw["spearman_rho_low"]):
         sentences.append(
             f"SHAP's and LIME's rankings of the inputs correlate at {raw['spearman_rho']:.2f} "
             f"(95% interval {raw['spearman_rho_low']:.2f} to {raw['spearman_rho_high']:.2f})."

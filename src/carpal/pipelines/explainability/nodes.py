@@ -43,9 +43,14 @@ def shuffle_columns(
 
 
 def compare_shap_and_lime(
-    cohort: Cohort, plan: pd.DataFrame, stacks: dict[str, Stack], settings: ExplainSettings, seed: int
+    cohort: Cohort,
+    plan: pd.DataFrame,
+    stacks: dict[str, Stack],
+    settings: ExplainSettings,
+    seed: int,
+    shap: ShapSettings,
 ) -> Tables:
-    return agreement(hold_out(cohort, plan, stacks, settings, seed), settings, seed)
+    return agreement(hold_out(cohort, plan, stacks, settings, seed), settings, shap, seed)
 
 
 def project_spaces(

@@ -43,7 +43,7 @@ def _held_out() -> list[Node]:
         ),
         node(
             nodes.compare_shap_and_lime,
-            HELD_OUT,
+            [*HELD_OUT, "params:severity.shap"],
             ["severity_shap_lime_table", "severity_shap_lime_ranks_table"],
             name="compare_shap_and_lime",
         ),
@@ -68,7 +68,7 @@ def _figures() -> list[Node]:
         return node(function, _named(*tables), f"severity_{name}_figure", name=f"draw_{name}")
 
     return [
-        draw("lime", reasons.lime_figure, "lime_table"),
+        draw("lime", reasons.lime_figure, "lime_table", "dictionary"),
         draw("meta_shap_importance", shap.importance_figure, "meta_shap_importance_table"),
         draw("meta_shap_summary", shap.summary_figure, "meta_shap_points"),
         draw("permutation", spaces.permutation_figure, "permutation_table", "dictionary"),

@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 
 from carpal.cohorts.dictionary import Dictionary
 from carpal.reporting import style
-from carpal.reporting.figures.shap import input_called, label_rows
+from carpal.reporting.figures.shap import input_called, label_rows, level_title
 
 MOST_REASONS, MOST_FORCES = 8, 6
 
@@ -26,11 +26,11 @@ def waterfall_figure(reasons: pd.DataFrame, dictionary: Dictionary) -> Figure:
         axes.axvline(base, **style.REFERENCE)
         bars = axes.barh(range(len(steps)), steps, 0.7, ends - steps, color=_colours(steps))
         axes.vlines(ends[1:], np.arange(len(steps) - 1), np.arange(1, len(steps)), color=style.GREY, lw=0.6, zorder=0)
-        axes.bar_label(bars, map(_signed, steps), padding=3, size=7.5)
+        axes.bar_label(bars, list(map(_signed, steps)), padding=3, size=7.5)
         axes.use_sticky_edges = False
         axes.margins(x=0.12)
         label_rows(axes, list(steps.index))
-        _title(axes, hand, f"{probability:.2f}, from a base of {base:.2f}")
+        _title(axes, hand, dictionary, f"{probability:.2f}, from a base of {base:.2f}")
     panels[-1].set_xlabel("Probability")
     return figure
 
@@ -57,30 +57,30 @@ def force_figure(reasons: pd.DataFrame, dictionary: Dictionary) -> Figure:
                 color=_colours(steps)[place],
                 arrowprops={"arrowstyle": "-", "color": style.GREY, "lw": 0.5, "relpos": (0.5, 1), "shrinkB": 0},
             )
-        axes.vlines(base, -0.45, 0.55, **style.REFERENCE | {"zorder": 3})
+        axes.vlines(base, -0.45, 0.55, color=style.GREY, lw=0.8, linestyle="--")
         axes.vlines(probability, -0.45, 0.55, color=style.INK, lw=1.8)
         axes.use_sticky_edges = False
         axes.set(ylim=(-2.2, 0.55), yticks=[])
         axes.xaxis.tick_top()
         axes.spines[["left", "bottom"]].set_visible(False)
         axes.spines["top"].set_visible(True)
-        _title(axes, hand, f"{probability:.2f} (solid), from a base of {base:.2f} (dashed)", pad=20)
+        _title(axes, hand, dictionary, f"{probability:.2f} (solid), from a base of {base:.2f} (dashed)", pad=20)
     return figure
 
 
 @style.styled
-def lime_figure(weights: pd.DataFrame) -> Figure:
+def lime_figure(weights: pd.DataFrame, dictionary: Dictionary) -> Figure:
     """What each of the hand's conditions adds to the probability, in the local linear model."""
     hands = [hand.head(MOST_REASONS) for hand in _examples(weights)]
     figure, panels = style.panels(len(hands), columns=1, height=0.9 + 0.21 * len(hands[0]), sharex=True)
     for axes, hand in zip(panels, hands, strict=True):
         axes.axvline(0, **style.REFERENCE)
         bars = axes.barh(range(len(hand)), hand["weight"], 0.7, color=_colours(hand["weight"]))
-        axes.bar_label(bars, map(_signed, hand["weight"]), padding=3, size=7.5)
+        axes.bar_label(bars, list(map(_signed, hand["weight"])), padding=3, size=7.5)
         axes.use_sticky_edges = False
         axes.margins(x=0.14)
         label_rows(axes, list(hand["condition"]), width=48)
-        _title(axes, hand, f"{hand['probability'].iloc[0]:.2f}; local fit R² = {hand['r2'].iloc[0]:.2f}")
+        _title(axes, hand, dictionary, f"{hand['probability'].iloc[0]:.2f}; local fit R² = {hand['r2'].iloc[0]:.2f}")
     panels[-1].set_xlabel("LIME weight (probability)")
     return figure
 
@@ -110,6 +110,6 @@ def _signed(step: float) -> str:
     return f"{step:+.3f}".replace("-", "−")
 
 
-def _title(axes: Axes, hand: pd.DataFrame, ending: str, pad: float = 6) -> None:
-    typical, level = (style.wrapped(hand[column].iloc[0], 30, lines=1) for column in ("typical_of", "level"))
+def _title(axes: Axes, hand: pd.DataFrame, dictionary: Dictionary, ending: str, pad: float = 6) -> None:
+    typical, level = (level_title(hand[column].iloc[0], dictionary, 30, lines=1) for column in ("typical_of", "level"))
     axes.set_title(f"Typical of {typical}\nP({level}) = {ending}", loc="left", size=8.5, pad=pad)

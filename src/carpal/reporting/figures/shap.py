@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from carpal.cohorts.dictionary import Dictionary
-from carpal.cohorts.inputs import Input
+from carpal.cohorts.inputs import NO_YES, Input
 from carpal.reporting import style
 
 MOST_BARS, MOST_SWARMS, MOST_DEPENDENCES = 20, 12, 6
@@ -22,6 +22,13 @@ def input_called(name: str, dictionary: Dictionary | None) -> Input:
     return next((item for item in (dictionary.inputs if dictionary else ()) if item.name == name), Input(name=name))
 
 
+def level_title(level: str, dictionary: Dictionary | None, width: int = 28, lines: int = 2) -> str:
+    """A bare "yes" says little, so a yes/no outcome goes by its own name."""
+    if dictionary and dictionary.levels == NO_YES:
+        level = {"no": f"no {dictionary.outcome}", "yes": dictionary.outcome}.get(level, level)
+    return style.wrapped(level, width, lines)
+
+
 def label_rows(axes: Axes, labels: list[str], width: int = 40) -> None:
     """One label per row of a horizontal chart, first at the top."""
     axes.set_yticks(range(len(labels)), [style.wrapped(label, width, lines=1 + (" " in label)) for label in labels])
@@ -29,9 +36,10 @@ def label_rows(axes: Axes, labels: list[str], width: int = 40) -> None:
     axes.tick_params(axis="y", length=0)
 
 
-def level_legend(figure: Figure, colours: dict[str, str]) -> None:
+def level_legend(figure: Figure, colours: dict[str, str], dictionary: Dictionary) -> None:
     dots = [Line2D([], [], marker="o", linestyle="", color=colour) for colour in colours.values()]
-    figure.legend(dots, map(style.wrapped, colours), loc="outside lower center", ncols=min(4, len(colours)))
+    titles = [level_title(level, dictionary) for level in colours]
+    figure.legend(dots, titles, loc="outside lower center", ncols=min(4, len(colours)))
 
 
 @style.styled
@@ -46,7 +54,7 @@ def importance_figure(importance: pd.DataFrame, dictionary: Dictionary | None = 
     ]
     label_rows(axes, [input_called(name, dictionary).title for name in shown["input"]])
     axes.set_xlabel("Mean absolute SHAP value (probability)")
-    axes.legend(bars, [style.wrapped(column.removeprefix("for_")) for column in by_level], loc="lower right")
+    axes.legend(bars, [level_title(column.removeprefix("for_"), dictionary) for column in by_level], loc="lower right")
     return figure
 
 
@@ -64,7 +72,7 @@ def summary_figure(points: pd.DataFrame, dictionary: Dictionary | None = None) -
         axes.axvline(0, **style.REFERENCE)
         colours = LOW_TO_HIGH(by_input["value"].transform(_shade))
         axes.scatter(part["shap"], height, s=5, c=colours, linewidths=0, rasterized=True)
-        axes.set_title(style.wrapped(level, 20))
+        axes.set_title(level_title(level, dictionary, 20))
     label_rows(panels[0], [_swarm_label(input_called(name, dictionary)) for name in names], width=28)
     figure.supxlabel("SHAP value: change in the level's probability")
     bar = figure.colorbar(ScalarMappable(cmap=LOW_TO_HIGH), ax=panels, ticks=[0, 1], aspect=45, pad=0.02)
@@ -97,7 +105,7 @@ def dependence_figure(points: pd.DataFrame, dictionary: Dictionary) -> Figure:
         axes.scatter(across, part["shap"], s=6, c=list(part["level"].map(colours)), alpha=0.7, lw=0, rasterized=True)
         axes.set_xlabel(style.wrapped(item.title))
     figure.supylabel("SHAP value (probability)")
-    level_legend(figure, colours)
+    level_legend(figure, colours, dictionary)
     return figure
 
 

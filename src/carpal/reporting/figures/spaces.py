@@ -77,5 +77,5 @@ def maps_figure(points: pd.DataFrame, dictionary: Dictionary) -> Figure | None:
         part = points[(points["method"] == method) & (points["space"] == space)]
         axes.scatter(part["x"], part["y"], s=7, c=list(part["level"].map(colours)), alpha=0.8, lw=0, rasterized=True)
         axes.set(title=readable(space), xlabel=f"{method} 1", ylabel=f"{method} 2", xticks=[], yticks=[])
-    level_legend(figure, colours)
+    level_legend(figure, colours, dictionary)
     return figure
