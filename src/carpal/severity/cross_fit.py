@@ -42,7 +42,8 @@ def pool(fits: Sequence[tuple[np.ndarray, Fit]]) -> tuple[np.ndarray, int | None
     if curves:
         longest = max(len(losses) for _, losses in curves)
         pooled = sum(size * np.pad(losses, (0, longest - len(losses)), "edge") for size, losses in curves)
-        steps = int(np.argmin(pooled)) + 1
+        # The curve is flat near its lowest point, so take the simplest model within one unit of log likelihood.
+        steps = int(np.argmax(pooled <= np.min(pooled) + 1)) + 1
     order = np.argsort(np.concatenate([np.flatnonzero(held) for held, _ in fits]))
     return np.vstack([fit.watched(steps) for _, fit in fits])[order], steps
 
