@@ -1,8 +1,8 @@
-"""The default `SeverityStack.fit` beside peers that search for a minute a fit, on the first three of five folds."""
+"""The default `SeverityStack.fit` beside peers that search for a minute a fit, on the first two of five folds."""
 
 from benchmarks.automl import compare
 from benchmarks.tables import TUNED_ON
 
 
 def run() -> list[dict]:
-    return compare(["autogluon_best", "flaml"], TUNED_ON, folds=3)
+    return compare(["autogluon_best", "flaml"], TUNED_ON, folds=2)

@@ -19,7 +19,7 @@ CHOICES = {
     "isotonic calibration": {"settings": {"calibration": "isotonic"}},
     "LightGBM as meta-learner": {"settings": {"meta": {"learner": "lightgbm"}}},
     "regression as meta-learner": {"settings": {"meta": {"learner": "regression"}}},
-    "15 trials a learner": {"settings": {"search": {"trials": 15}}},
+    "12 trials a learner": {"settings": {"search": {"trials": 12}}},
 }
 
 
