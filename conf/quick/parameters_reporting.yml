@@ -1,3 +1,5 @@
 report:
   intervals:
     resamples: 100
+  instability:
+    refits: 2

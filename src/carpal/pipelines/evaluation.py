@@ -13,10 +13,9 @@ from carpal.reporting.figures import performance as figures
 from carpal.reporting.verdicts import performance_verdict
 from carpal.validation import curves, impact, performance
 from carpal.validation.bootstrap import IntervalSettings
+from carpal.validation.performance import BASELINE
 from carpal.validation.predictions import in_splits
 from carpal.validation.splits import HOLDOUT, OUTER
-
-BASELINE = "regression"
 
 
 def evaluation_nodes(study: str, model: str) -> list[Node]:
@@ -27,9 +26,6 @@ def evaluation_nodes(study: str, model: str) -> list[Node]:
         made = named(*outputs)
         return Node(work, named(*inputs), made if len(made) > 1 else made[0], name=name.format(study))
 
-    def of_model(work: Callable[..., Any]) -> Callable[..., Any]:
-        return update_wrapper(partial(work, model=model), work)
-
     scored = ["cohort", "predictions", "params:report.intervals", "params:seed"]
     drawings: dict[str, tuple[Callable[..., Any], str]] = {
         "performance": (figures.performance_figure, "performance"),
@@ -39,23 +35,30 @@ def evaluation_nodes(study: str, model: str) -> list[Node]:
         "calibration": (figures.calibration_figure, "calibration_curve"),
     }
     return [
-        step(of_model(score_models), scored, ["metrics", "performance_table", "holdout_table"], "score_{}_models"),
-        step(of_model(compare_with_regression), scored[1:], ["baseline_table"], "compare_{}_with_regression"),
-        step(of_model(count_errors), scored, ["per_class_table", "confusion_table", "impact_table"], "count_{}_errors"),
         step(
-            of_model(trace_curves),
+            of_model(score_models, model), scored, ["metrics", "performance_table", "holdout_table"], "score_{}_models"
+        ),
+        step(of_model(compare_with_regression, model), scored[1:], ["baseline_table"], "compare_{}_with_regression"),
+        step(
+            of_model(count_errors, model),
+            scored,
+            ["per_class_table", "confusion_table", "impact_table"],
+            "count_{}_errors",
+        ),
+        step(
+            of_model(trace_curves, model),
             ["dictionary", "predictions"],
             ["roc_table", "precision_recall_table"],
             "trace_{}_curves",
         ),
         step(
-            of_model(check_calibration),
+            of_model(check_calibration, model),
             scored,
             ["calibration_table", "calibration_curve_table"],
             "check_{}_calibration",
         ),
         step(
-            of_model(performance_verdict),
+            of_model(performance_verdict, model),
             ["metrics", "baseline_table", "confusion_table"],
             ["performance_verdict"],
             "judge_{}_model",
@@ -67,11 +70,15 @@ def evaluation_nodes(study: str, model: str) -> list[Node]:
     ]
 
 
+def of_model(work: Callable[..., Any], model: str) -> Callable[..., Any]:
+    return update_wrapper(partial(work, model=model), work)
+
+
 def score_models(
     cohort: Cohort, predictions: pd.DataFrame, intervals: IntervalSettings, seed: int, model: str
 ) -> tuple[dict[str, Any], pd.DataFrame, pd.DataFrame]:
     outer, holdout = (
-        performance.performance(_tested(predictions, model, kind), intervals.resamples, seed)
+        performance.performance(tested_rows(predictions, model, kind), intervals.resamples, seed)
         for kind in (OUTER, HOLDOUT)
     )
     return performance.metrics_file(cohort, outer, holdout), *map(performance.by_candidate, (outer, holdout))
@@ -86,30 +93,30 @@ def compare_with_regression(
 def count_errors(
     cohort: Cohort, predictions: pd.DataFrame, intervals: IntervalSettings, seed: int, model: str
 ) -> tuple[pd.DataFrame, pd.DataFrame, pd.DataFrame]:
-    tested, levels = _tested(predictions, model), cohort.dictionary.levels
+    tested, levels = tested_rows(predictions, model), cohort.dictionary.levels
     return (
         performance.level_performance(tested, levels, intervals.resamples, seed),
         impact.confusion_table(tested, levels),
-        impact.impact_table(_with_baseline(tested, model), levels, intervals.resamples, seed),
+        impact.impact_table(with_baseline(tested, model), levels, intervals.resamples, seed),
     )
 
 
 def trace_curves(dictionary: Dictionary, predictions: pd.DataFrame, model: str) -> tuple[pd.DataFrame, pd.DataFrame]:
-    tested = _tested(predictions, model)
+    tested = tested_rows(predictions, model)
     return curves.roc_table(tested, dictionary.levels), curves.precision_recall_table(tested, dictionary.levels)
 
 
 def check_calibration(
     cohort: Cohort, predictions: pd.DataFrame, intervals: IntervalSettings, seed: int, model: str
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
-    tested, levels = _tested(predictions, model), cohort.dictionary.levels
+    tested, levels = tested_rows(predictions, model), cohort.dictionary.levels
     return (
         performance.calibration_performance(tested, levels, intervals.resamples, seed),
-        curves.calibration_curve_table(_with_baseline(tested, model), levels, intervals.resamples, seed),
+        curves.calibration_curve_table(with_baseline(tested, model), levels, intervals.resamples, seed),
     )
 
 
-def _tested(predictions: pd.DataFrame, model: str, kind: str = OUTER) -> pd.DataFrame:
+def tested_rows(predictions: pd.DataFrame, model: str, kind: str = OUTER) -> pd.DataFrame:
     """The test rows of one kind of split, with the model first and its baseline second, as every table shows them."""
     place = {model: 0, BASELINE: 1}
     return in_splits(predictions, kind).sort_values(
@@ -117,5 +124,5 @@ def _tested(predictions: pd.DataFrame, model: str, kind: str = OUTER) -> pd.Data
     )
 
 
-def _with_baseline(tested: pd.DataFrame, model: str) -> pd.DataFrame:
+def with_baseline(tested: pd.DataFrame, model: str) -> pd.DataFrame:
     return tested[tested["candidate"].isin([model, BASELINE])]

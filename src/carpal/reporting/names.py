@@ -1,24 +1,24 @@
 """What readers see in place of the names that the code uses."""
 
+from collections.abc import Iterable
+
 _NAMES = {
     "dnn": "Neural network",
-    "xgboost": "XGBoost",
-    "lightgbm": "LightGBM",
-    "catboost": "CatBoost",
     "knn": "Nearest neighbours",
     "mlp": "Multilayer perceptron",
     "svm": "Support vector machine",
     "adaboost": "AdaBoost",
     "naive_bayes": "Naive Bayes",
     "borderline_smote": "Borderline-SMOTE",
-    "mixup": "MixUp",
     "holdout": "Hold-out",
     "outer": "Outer folds",
     "roc_auc": "ROC AUC",
     "pr_auc": "PR AUC",
     "brier": "Brier score",
     "kappa": "Cohen's kappa",
-    "r2": "R²",
+    "candidate": "Model",
+    "spline": "Spline regression",
+    "p_gg": "p (GG)",
     "p": "p",
     "t": "t",
     "n": "n",
@@ -26,10 +26,19 @@ _NAMES = {
     "df1": "df1",
     "df2": "df2",
 }
-_INITIALS = """adasyn anova auc bctq bmi ci csa dnn ece f f1 fss gg iqr ks lda lime mae mcc mse npv nrs pb pca qda rfe
-    rmse roc sd se shap smote sss"""
+_INITIALS = """adasyn anova auc bctq bmi ci csa cts ece f f1 fss gg iqr ks lda lime mae mcc mse npv nrs pb pca qda rfe
+    rmse roc sd se sgd shap smote sss"""
 _WORDS = {word: word.upper() for word in _INITIALS.split()} | {
-    word: _NAMES[word] for word in ("xgboost", "lightgbm", "catboost", "mixup")
+    "xgboost": "XGBoost",
+    "lightgbm": "LightGBM",
+    "catboost": "CatBoost",
+    "mixup": "MixUp",
+    "dnn": "network",
+    "adam": "Adam",
+    "adagrad": "Adagrad",
+    "cts6": "CTS-6",
+    "r2": "R²",
+    "eta2": "η²",
 }
 
 
@@ -39,3 +48,9 @@ def readable(name: object) -> str:
         return _NAMES[key]
     words = " ".join(_WORDS.get(word, word) for word in key.split("_"))
     return words[:1].upper() + words[1:]
+
+
+def listed(words: Iterable[object]) -> str:
+    """Such as "a, b and c"."""
+    *first, last = map(str, words)
+    return f"{', '.join(first)} and {last}" if first else last

@@ -5,7 +5,8 @@ from typing import Any
 
 import pandas as pd
 
-from carpal.reporting.names import readable
+from carpal.reporting.names import listed, readable
+from carpal.validation.performance import BASELINE
 
 
 def with_interval(limits: Mapping[str, Any], form: str, lead: str = "") -> str:
@@ -33,8 +34,43 @@ def performance_verdict(metrics: dict[str, Any], against: pd.DataFrame, confusio
         finding, advice = "is worse than", " These data favour the simpler model."
     else:
         finding, advice = "is not clearly better than", " These data give no reason to prefer it to the simpler model."
-    sentences.append(
+    comparison = (
         f"It {finding} penalised regression: the difference in log loss (lower is better) is "
         f"{with_interval(loss, '+.3f')}, and in accuracy {with_interval(accuracy, '+.1f')} points.{advice}"
     )
-    return " ".join(sentences)
+    return f"{' '.join(sentences)}\n{comparison}"
+
+
+def calibration_verdict(calibration: pd.DataFrame) -> str:
+    """Of the table's first candidate. A fault is named only where its interval excludes the ideal."""
+    own = calibration[calibration["candidate"] == calibration["candidate"].iloc[0]]
+    slopes = [f"{row.slope:.2f} for '{row.level}'" for row in own.dropna(subset="slope").itertuples()]
+    if not slopes:
+        return "These rows cannot estimate a calibration slope."
+    faults = {
+        "too extreme": own["slope_high"] < 1,
+        "too cautious": own["slope_low"] > 1,
+        "too low on average": own["intercept_low"] > 0,
+        "too high on average": own["intercept_high"] < 0,
+    }
+    found = [
+        f"{fault} for {listed(map(repr, own['level'][levels]))}" for fault, levels in faults.items() if levels.any()
+    ]
+    finding = f"The probabilities are {listed(found)}" if found else "No slope or intercept is clearly off its ideal"
+    return f"The calibration slope, ideally 1, is {listed(slopes)}. {finding}."
+
+
+def decision_verdict(decisions: pd.DataFrame) -> str:
+    """Of the table's first candidate: the longest run of thresholds at which it beats every simple strategy."""
+    model = decisions["candidate"].iloc[0]
+    simple = [name for name in decisions["candidate"].unique() if name not in (model, BASELINE)]
+    ranges = []
+    for decision, curves in decisions.groupby("decision", sort=False):
+        benefit = curves.pivot(index="threshold", columns="candidate", values="net_benefit")
+        ahead = benefit[model] > benefit[simple].max(axis=1) + 1e-12
+        runs = [run.index for _, run in ahead[ahead].groupby((~ahead).cumsum())]
+        best = max(runs, key=len, default=None)
+        span = "at no threshold" if best is None else f"from {best[0]:.0%} to {best[-1]:.0%}"
+        ranges.append(f"{span} for '{decision}'")
+    rivals = listed(name.replace("treat_", "treating ") for name in simple)
+    return f"Its estimated net benefit exceeds that of {rivals} at risk thresholds {listed(ranges)}."

@@ -13,7 +13,7 @@ from sklearn.preprocessing import OneHotEncoder, PowerTransformer, RobustScaler
 from carpal.cohorts.cohort import Cohort
 from carpal.validation.bootstrap import bootstrap
 from carpal.validation.metrics import totals
-from carpal.validation.performance import candidates_of, columns_of
+from carpal.validation.performance import LIMITS, candidates_of, columns_of
 from carpal.validation.predictions import join_predictions, prediction_rows
 from carpal.validation.splits import Split
 
@@ -47,6 +47,15 @@ def decision_table(
             labels = {"decision": decision, "candidate": candidate, "threshold": thresholds}
             parts.append(pd.DataFrame(labels | columns_of("net_benefit", limits)))
     return pd.concat(parts, ignore_index=True)
+
+
+def at_thresholds(table: pd.DataFrame, thresholds: Sequence[float]) -> pd.DataFrame:
+    """Part of a `decision_table`, with a column for each candidate."""
+    chosen = table[table["threshold"].isin(thresholds) & (table["candidate"] != TREAT_NONE)]
+    columns = {}
+    for candidate, curve in chosen.set_index(["decision", "threshold"]).groupby("candidate", sort=False):
+        columns |= columns_of(str(candidate), curve.filter(like="net_benefit").set_axis(LIMITS, axis=1))
+    return pd.DataFrame(columns).reset_index()
 
 
 def single_input_predictions(cohort: Cohort, splits: Sequence[Split], name: str) -> pd.DataFrame:

@@ -16,6 +16,7 @@ from carpal.validation.calibration import calibration_error, calibration_line
 from carpal.validation.metrics import level_scores, once, weighted_scores
 from carpal.validation.predictions import probabilities_of
 
+BASELINE = "regression"
 LIMITS = ["value", "low", "high"]
 
 

@@ -32,6 +32,7 @@ def performance_figure(table: pd.DataFrame) -> Figure:
 
 @style.styled
 def confusion_figure(table: pd.DataFrame) -> Figure:
+    table = _leading(table)
     levels = [style.wrapped(level, 10) for level in table["true"].unique()]
     size, candidates = len(levels), table["candidate"].nunique()
     columns = min(candidates, 3 if size <= 4 else 2)
@@ -100,6 +101,12 @@ def calibration_figure(table: pd.DataFrame) -> Figure | None:
     return drawn
 
 
+def _leading(table: pd.DataFrame) -> pd.DataFrame:
+    """Of more candidates than colours, only the model and its baseline, which come first, are drawn."""
+    candidates = table["candidate"].unique()
+    return table if len(candidates) <= len(style.COLOURS) else table[table["candidate"].isin(candidates[:2])]
+
+
 def _level_panels(table: pd.DataFrame, across: str, up: str) -> tuple[Figure, list[tuple[Axes, pd.DataFrame]]]:
     levels = [level for _, level in table.groupby("level", sort=False)]
     drawn, panels = style.panels(len(levels), sharey=True, **style.square_panels(len(levels)))
@@ -110,7 +117,7 @@ def _level_panels(table: pd.DataFrame, across: str, up: str) -> tuple[Figure, li
 
 def _curves(level: pd.DataFrame) -> Iterator[tuple[pd.DataFrame, dict[str, Any]]]:
     """Each candidate's rows and line. The first is the study's model, so it is boldest and on top."""
-    for place, (candidate, curve) in enumerate(level.groupby("candidate", sort=False)):
+    for place, (candidate, curve) in enumerate(_leading(level).groupby("candidate", sort=False)):
         look = {"color": style.COLOURS[place % len(style.COLOURS)], "linestyle": style.LINES[place % len(style.LINES)]}
         weight = {"linewidth": 1.8, "zorder": 4} if place == 0 else {"linewidth": 1.0}
         yield curve, look | weight | {"label": readable(candidate)}

@@ -1,0 +1,1 @@
+"""What reviewers ask for beyond the papers, and each study's report."""

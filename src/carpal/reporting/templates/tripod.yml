@@ -1,0 +1,54 @@
+# The items of TRIPOD+AI (BMJ 2024;385:e078378), in our words. `see` names the sections that answer an item, where the
+# report has them. With no `see` an item is open; with `add` the author must complete it.
+- {item: "1", topic: "A title that names the model's purpose, population and outcome"}
+- {item: "2", topic: The abstract, see: [Summary], add: "context, setting and interpretation"}
+- {item: 3a, topic: "The clinical problem, and earlier models"}
+- {item: 3b, topic: "Whom the model is for, who will use it, and at what point of care"}
+- {item: 3c, topic: Known inequalities of health between groups}
+- {item: "4", topic: The study's aims}
+- {item: 5a, topic: "Where the data came from, and whom they represent"}
+- {item: 5b, topic: When recruitment and follow-up began and ended}
+- {item: 6a, topic: The setting and its centres}
+- {item: 6b, topic: Who was eligible}
+- {item: 6c, topic: "Treatments, and how the analysis dealt with them"}
+- {item: "7", topic: Cleaning and checking the data, see: [Participants, Methods], add: anything done before this file}
+- {item: 8a, topic: "What the outcome is, and how and when it was measured", see: [Methods], add: its measurement}
+- {item: 8b, topic: Who judged the outcome}
+- {item: 8c, topic: Blinding of those who judged it}
+- {item: 9a, topic: Why these inputs were considered}
+- {item: 9b, topic: "What each input is, and how and when it was measured", see: [The saved model], add: their measurement}
+- {item: 9c, topic: Who measured the inputs that need judgement}
+- {item: "10", topic: Whether the sample was large enough, see: [Sample size], add: how its size was chosen}
+- {item: "11", topic: Missing values and omitted rows, see: [Participants, Methods]}
+- {item: 12a, topic: Which data fitted the model and which tested it, see: [Methods, Sample size]}
+- {item: 12b, topic: How inputs were transformed, see: [Methods]}
+- {item: 12c, topic: "The kind of model, its fitting, tuning and internal validation", see: [Methods]}
+- {item: 12d, topic: How differences between centres were handled}
+- {item: 12e, topic: The measures and plots of performance, see: [Methods]}
+- {item: 12f, topic: How the model was updated, external: true}
+- {item: 12g, topic: How an existing model's predictions were computed, external: true}
+- {item: "13", topic: "Rebalancing of classes, and calibration after it", see: [Methods, Calibration]}
+- {item: "14", topic: Steps towards fairness, see: [Subgroups], add: "which groups matter, and why"}
+- {item: "15", topic: "What the model gives, and any thresholds", see: [The saved model]}
+- {item: "16", topic: How the test data differ from the training data, see: [Methods]}
+- {item: "17", topic: Ethical approval and consent}
+- {item: 18a, topic: Funders and their role}
+- {item: 18b, topic: Competing interests}
+- {item: 18c, topic: Where the protocol is}
+- {item: 18d, topic: The study's registration}
+- {item: 18e, topic: Access to the data}
+- {item: 18f, topic: Access to the code, see: [Provenance], add: where readers can get it}
+- {item: "19", topic: Involvement of patients and the public}
+- {item: 20a, topic: The flow of participants, see: [Participants], add: anyone excluded before this file}
+- {item: 20b, topic: Their characteristics, see: [Participants], add: dates and treatments}
+- {item: 20c, topic: Case mix beside that of the development data, external: true}
+- {item: "21", topic: The numbers in each analysis, see: [Sample size, Who was left out]}
+- {item: "22", topic: "The full model, for others to use", see: [The saved model], add: "where to get it, and on what terms"}
+- {item: 23a, topic: Performance with intervals, see: [Performance, Forecasts, Calibration, Net benefit, Subgroups]}
+- {item: 23b, topic: Performance from centre to centre}
+- {item: "24", topic: The results of updating, external: true}
+- {item: "25", topic: What the results mean}
+- {item: "26", topic: The study's limitations}
+- {item: 27a, topic: Poor or absent inputs at the time of use, see: [The saved model]}
+- {item: 27b, topic: "What users must do, and the skill that it takes"}
+- {item: 27c, topic: What should be studied next}
