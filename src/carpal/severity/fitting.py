@@ -9,10 +9,11 @@ from carpal.cohorts.cohort import Cohort
 from carpal.runtime.parallel import spread
 from carpal.severity.calibrate import calibrate
 from carpal.severity.cross_fit import CrossFit, cross_fit
+from carpal.severity.features import Features
 from carpal.severity.meta import assemble_meta_features, fit_meta_learner, select_meta_features
 from carpal.severity.model import Stack
-from carpal.severity.settings import STACK, SearchSettings, StackSettings
-from carpal.severity.training import features_for, training_for
+from carpal.severity.settings import STACK, StackSettings
+from carpal.severity.training import Training, features_for, training_for
 from carpal.severity.tune import tune_members, tune_meta_learner
 from carpal.validation.splits import Split, SplitSettings, assign_folds
 
@@ -34,7 +35,12 @@ def fit_stack(cohort: Cohort, split: Split, settings: StackSettings, sampler: Sa
     (settings,) = tune_members([training], settings)
     names = settings.candidates[::-1]  # the slow ones first, so that workers finish together
     fits = dict(zip(names, spread(cross_fit, [(name, settings.of(name), training) for name in names]), strict=True))
-    fits = calibrate({name: fits[name] for name in settings.candidates}, training, settings)
+    return stack_fits({name: fits[name] for name in settings.candidates}, features, training, settings)
+
+
+def stack_fits(fits: dict[str, CrossFit], features: Features, training: Training, settings: StackSettings) -> Ensemble:
+    """The stages that follow the cross-fits."""
+    fits = calibrate(fits, training, settings)
     meta_features = select_meta_features(assemble_meta_features(fits, training, settings), training, settings.meta)
     (settings,) = tune_meta_learner([(training, meta_features, settings)])
     return Ensemble(fit_meta_learner(features, fits, meta_features, training, settings.meta)[0], fits)
@@ -43,5 +49,4 @@ def fit_stack(cohort: Cohort, split: Split, settings: StackSettings, sampler: Sa
 def fit_as_tuned(cohort: Cohort, rows: np.ndarray, settings: StackSettings, sampler: Sampler, seed: int) -> Ensemble:
     """Repeat all but the search on other rows, such as a bootstrap sample, whose copies share an inner fold."""
     inner = assign_folds(cohort.outcome[rows], cohort.patient[rows], SplitSettings().inner_folds, seed)
-    unsearched = settings.model_copy(update={"search": SearchSettings()})
-    return fit_stack(cohort, Split("refit", rows, rows[:0], inner), unsearched, sampler, seed)
+    return fit_stack(cohort, Split("refit", rows, rows[:0], inner), settings.without_search(), sampler, seed)

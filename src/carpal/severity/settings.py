@@ -1,6 +1,6 @@
 """The stack's settings. The defaults are those of `conf/base`; docs/severity.md gives the reasons."""
 
-from typing import Annotated, Literal, get_args
+from typing import Annotated, Literal, Self, get_args
 
 from pydantic import Field
 
@@ -106,6 +106,9 @@ class StackSettings(Options):
     def candidates(self) -> tuple[str, ...]:
         """What is fitted and scored: the members, and always the baseline and the paper's four learners."""
         return tuple(dict.fromkeys((BASELINE, *self.members, *PAPER_LEARNERS)))
+
+    def without_search(self) -> Self:
+        return self.model_copy(update={"search": SearchSettings()})
 
     def of(self, learner: str) -> LearnerSettings:
         # The paper's one-vs-rest model is its XGBoost, once per grade.
