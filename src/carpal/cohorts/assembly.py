@@ -18,7 +18,7 @@ from carpal.cohorts.names import Finder, key
 from carpal.cohorts.outliers import query_outliers
 from carpal.cohorts.patients import by_id, group_rows, id_columns, query_patients, same_rows
 from carpal.cohorts.queries import LEFT_OUT, STOPS, Findings
-from carpal.cohorts.selection import choose_inputs, find_outcome, require_levels, with_levels
+from carpal.cohorts.selection import choose_inputs, find_outcome, require_ignored, require_levels, with_levels
 from carpal.cohorts.sides import stack_sides
 from carpal.errors import UserError
 
@@ -32,18 +32,12 @@ class Assembly:
         self.study, self.declared, self.fixed = study, declared, fixed
         self.findings = Findings()
         self.flow: dict[str, int] = {}
-        self.unused: dict[str, str] = {}
         self.refusal: UserError | None = None
         self.stock = built_in(study)["inputs"] if declared.extends else {}
 
+        if not fixed:
+            require_ignored(table, declared)
         finder = Finder(table)
-        for name in () if fixed else declared.ignore:
-            if not finder.matches(Input(name=name)) and key(name) not in map(
-                key, (*declared.inputs, *declared.measures)
-            ):
-                # A misspelt name would let in the very column that was to be kept out.
-                if not Finder(stack_sides(table, declared.sides, [Input(name=name)])[0]).matches(Input(name=name)):
-                    finder.require(name, "ignore")
         anchors = [declared.outcome] if declared.outcome else list(declared.measures.values())
         unfound = [item for item in anchors if not finder.matches(item)]
         self.table, self.sides = table, {}
@@ -58,6 +52,8 @@ class Assembly:
         declared, findings, table = self.declared, self.findings, self.table
         reader = ColumnReader(table, declared, findings, [target, *declared.inputs.values()])
         column = find_outcome(reader, target)
+        if target.column and not self.fixed:
+            reader.finder.require(target.column, "outcome.column")
         target = with_levels(reader, target, column, self.study)
         outcome = reader.read(target, column, "outcome")
         self.flow["read"] = len(table)
@@ -65,7 +61,7 @@ class Assembly:
         blank = ~kept
         for query in findings.queries:
             blank[query.positions] &= query.action != STOPS
-        self._leave_out("no outcome", blank, table, column)
+        self._leave_out("missing", "no outcome", blank, table, column)
         if not kept.any():
             findings.stop()
             raise UserError(f"The outcome '{column.header}' is blank in every row.")
@@ -76,11 +72,11 @@ class Assembly:
         ids = [table.columns[position] for position in taken[: len(ids)]]
         patient = by_id(ids)[0] if ids else same_rows([table.rows])
         items, values = self._inputs(table, [table.columns[position] for position in taken], patient, {})
-        patient = group_rows(table, ids, values, outcome, declared.same_patient, findings)
-        query_patients(table, patient, values, outcome, findings)
+        patient = group_rows(table, ids, values, outcome, declared, findings)
+        query_patients(table, patient, bool(ids), values, outcome, findings)
 
         kept = self._included(table, items, values, cases=outcome > 0 if self.study == "diagnosis" else True)
-        resolved = {"outcome": target.name, "levels": target.levels, "outcome_column": target}
+        resolved = {"outcome": target.name, "levels": target.levels, "outcome_column": self._coded(target)}
         cohort = self._finish(table, items, values, outcome, patient, kept, resolved)
         if not self.fixed:
             try:
@@ -91,16 +87,8 @@ class Assembly:
         return cohort
 
     def _followed(self) -> Cohort:
-        declared = self.declared
-        if declared.group and declared.group not in declared.inputs:
-            inputs = {declared.group: Input(name=declared.group, column=declared.group, kind="category")}
-            same = [name for name in declared.inputs if key(name) == key(declared.group)]
-            declared = declared.model_copy(update={"group": same[0]} if same else {"inputs": inputs | declared.inputs})
-        # Nothing says when an undeclared column was measured, and a later value would give a forecast away.
-        self.declared = declared = declared.model_copy(update={"infer": False})
+        self.declared = declared = _for_follow_up(self.declared)
         group = declared.inputs.get(declared.group)
-        if group and not group.levels:
-            declared.inputs[group.name] = group = group.model_copy(update={"kind": "category"})
         ignored = {key(name) for name in declared.ignore}
         measures = [item for item in declared.measures.values() if key(item.name) not in ignored]
         if not measures:
@@ -110,19 +98,17 @@ class Assembly:
         baseline = {item.name: course[:, at, 0] for at, item in enumerate(follow_up.measures) if follow_up.visits}
         ids = id_columns(Finder(table), declared.patient, strict=False)
         items, values = self._inputs(table, ids, follow_up.patient, baseline)
-        for item, readings in zip(follow_up.measures, np.moveaxis(course, 1, 0), strict=True):
-            if np.isnan(readings).all() and item.optional and not self.fixed:
+        measured = []
+        for at, item in enumerate(follow_up.measures):
+            if self.fixed or not np.isnan(course[:, at]).all():
+                measured.append(at)
+            else:
                 self.findings.notes.append(f"{item.name} is blank throughout, and is not used.")
-        measured = [
-            at
-            for at, item in enumerate(follow_up.measures)
-            if self.fixed or not (item.optional and np.isnan(course[:, at]).all())
-        ]
         course = course[:, measured]
 
         self.flow["read"] = len(table)
         blank = np.isnan(course).all(axis=(1, 2))
-        self._leave_out("no measurement", blank, table)
+        self._leave_out("missing", "no measurement", blank, table)
         kept = self._included(table, items, values, cases=True, among=~blank)
         resolved = {
             "measures": tuple(follow_up.measures[at] for at in measured),
@@ -134,7 +120,7 @@ class Assembly:
         self.findings.notes.append(f"The visits are at {times} {follow_up.visit_unit}".rstrip() + ".")
         if len(follow_up.visits) < 2:
             self.refusal = UserError(
-                "It has fewer than two visits. Give it a column of visits, named in the dictionary line `visit: <header>`, "
+                "It has fewer than two visits. Name its column of visits in the dictionary line `visit: <header>`, "
                 "or a column for each visit, as in `measures: {CSA: {0: <header>, 1: <header>}}`."
             )
         return self._finish(table, items, values, course, follow_up.patient, kept, resolved)
@@ -143,10 +129,10 @@ class Assembly:
         self, table: Table, taken: Sequence[Column], patient: np.ndarray, known: Values
     ) -> tuple[list[Input], Values]:
         declared, findings = self.declared, self.findings
-        items = list(declared.inputs.values())
+        items, unused = list(declared.inputs.values()), dict[str, str]()
         reader = ColumnReader(table, declared, findings, items)
         if not self.fixed:
-            items, self.unused = choose_inputs(reader, declared, self.stock, taken, patient)
+            items, unused = choose_inputs(reader, declared, self.stock, taken, patient)
             reader.expect(items)
         values = read_inputs(reader, items, known)
         needed = [item for item in items if item.name not in values and (self.fixed or not item.optional)]
@@ -156,21 +142,26 @@ class Assembly:
             blank = [item.name for item in items if item.optional and np.isnan(values.get(item.name, np.nan)).all()]
             if blank:
                 findings.notes.append(f"The table has no values for {', '.join(blank)}, so the model does without.")
-            items = [_settled(item, values) for item in items if item.name not in blank]
+            items = [_settled(self._coded(item), values) for item in items if item.name not in blank]
             if not items and declared.outcome:
                 raise UserError("None of its columns can be an input. `carpal check FILE` shows why.")
         read = {column.source for columns in findings.sources.values() for column in columns}
-        self.unused = {header: why for header, why in self.unused.items() if header not in read}
-        for why in dict.fromkeys(self.unused.values()):
-            headers = [header for header, reason in self.unused.items() if reason == why]
+        unused = {header: why for header, why in unused.items() if header not in read}
+        for why in dict.fromkeys(unused.values()):
+            headers = [header for header, reason in unused.items() if reason == why]
             findings.notes.append(f"Not used ({why}): {', '.join(headers[:30])}{' and others' * (len(headers) > 30)}.")
         query_outliers(table, items, values, findings)
         return items, {item.name: values[item.name] for item in items}
 
-    def _leave_out(self, reason: str, rows: np.ndarray, table: Table, column: Column | None = None) -> None:
+    def _coded(self, item: Input) -> Input:
+        """The codes that this file explains replace the assumed ones: the same clinic's next file may not."""
+        if not (codes := self.findings.codes.get(item.name)):
+            return item
+        return item.model_copy(update={"codes": {c: v for c, v in item.codes.items() if not c.isdecimal()} | codes})
+
+    def _leave_out(self, kind: str, reason: str, rows: np.ndarray, table: Table, column: Column | None = None) -> None:
         if rows.any():
             self.flow[reason] = int(rows.sum())
-            kind = reason if reason.startswith("no ") and self.declared.include is None or column else "excluded"
             self.findings.query(kind, LEFT_OUT, reason, table, rows, column)
 
     def _included(
@@ -193,7 +184,7 @@ class Assembly:
         excluded = exclusions(frame, self.declared.include, cases)
         self.findings.notes.append(f"The table's columns allow these exclusions: {'; '.join(excluded) or 'none'}.")
         for reason, rows in excluded.items():
-            self._leave_out(reason, rows & kept, table)
+            self._leave_out("excluded", reason, rows & kept, table)
             kept &= ~rows
         return kept
 
@@ -233,6 +224,19 @@ class Assembly:
             flow=self.flow | {"analysed": int(kept.sum())},
             assumptions=(*self.table.notes, *self.findings.assumptions()),
         )
+
+
+def _for_follow_up(declared: Declaration) -> Declaration:
+    """With the group among the inputs, as a category, and nothing inferred.
+
+    Nothing says when an undeclared column was measured, and a later value would give a forecast away.
+    """
+    inputs = declared.inputs
+    group = next((name for name in inputs if key(name) == key(declared.group)), declared.group)
+    if group:
+        item = inputs.get(group, Input(name=group, column=group)).model_copy(update={"kind": "category"})
+        inputs = inputs | {group: item} if group in inputs else {group: item} | inputs
+    return declared.model_copy(update={"inputs": inputs, "group": group, "infer": False})
 
 
 def _settled(item: Input, values: Values) -> Input:

@@ -62,7 +62,9 @@ def read_cases(source: Source, dictionary: Dictionary, sheet: str | int | None =
             raise UserError("It has a header but no rows.")
         table = join_redcap_forms(table)
         reader = ColumnReader(table, dictionary, findings, items)
-        if unfound := [item for item in dictionary.measures or items if not reader.finder.matches(item)]:
+        if unfound := [
+            item for item in dictionary.measures or items if not (item.parts or reader.finder.matches(item))
+        ]:
             table, _ = stack_sides(table, dictionary.sides, unfound)
 
         follow_up, known, rows = None, {}, table

@@ -22,6 +22,7 @@ class Levels:
     unreadable: np.ndarray
     unknown: tuple[str, ...]  # the spellings of the unreadable cells
     assumed: dict[str, str]  # number -> level, where the file itself does not say so
+    labelled: dict[str, str]  # number -> level, where it does
 
 
 def labels_of(column: Column) -> dict[str, str]:
@@ -52,10 +53,14 @@ def read_levels(column: Column, item: Input, missing: Collection[str] = (), orde
         meanings = meanings | dict.fromkeys("-–−", meanings["n"])
     own = {fold(level): position for position, level in enumerate(item.levels)}
 
+    if not (labels or missing) and all(text in own for text in texts):  # the usual case, and a form's
+        return Levels(np.array([meanings[text] for text in texts], float)[positions], positions < 0, (), {}, {})
+
     values, unknown = np.full(len(cells), np.nan), np.zeros(len(cells), dtype=bool)
     for at, (cell, text) in enumerate(zip(map(fold, cells), texts, strict=True)):
         if text not in meanings and (coded := _CODED.fullmatch(text)):
             text = coded[coded.lastindex or 0]
+        text = text if text in meanings or text in MISSING else text.rstrip(".")
         if cell in missing or text in missing:
             continue
         if text in meanings:
@@ -72,7 +77,7 @@ def read_levels(column: Column, item: Input, missing: Collection[str] = (), orde
         count = len(item.levels)
         # Two codes from 1 are no guide: 1 is as often yes as no.
         starts = [n for n in (0, 1)[: 1 + (count > 2)] if set(codes) == {str(n + step) for step in range(count)}]
-        if ordered and starts and not any(level.isdecimal() for level in own):
+        if ordered and starts and not any(map(str.isdecimal, (*own, *item.codes))):
             values[numbered], unknown[numbered] = [int(code) - starts[0] for code in codes], False
         elif len(set(values[numbered & ~unknown])) < count and not all(map(str.isdecimal, own)):
             # Sex coded 1 and 2: the 1s are no more to be trusted than the 2s.
@@ -83,4 +88,9 @@ def read_levels(column: Column, item: Input, missing: Collection[str] = (), orde
         unknown[positions],
         tuple(sorted({shown[at] for at in np.flatnonzero(unknown)})),
         dict(sorted((texts[at], item.levels[int(values[at])]) for at in guessed)),
+        {
+            c: item.levels[meanings[fold(text)]]
+            for c, text in labels.items()
+            if c.isdecimal() and fold(text) in meanings
+        },
     )

@@ -50,6 +50,7 @@ class ColumnReader:
         if item.derive == "absent":
             item = item.model_copy(update={"codes": {"absent": "yes", "present": "no"} | item.codes})
         levels = read_levels(column, item, self.marks(item), ordered=section == "outcome")
+        self.findings.codes[item.name] = levels.labelled
         if levels.assumed:
             usual = item.levels == NO_YES and levels.assumed.items() <= {("0", "no"), ("1", "yes")}
             codes = ", ".join(f"{code} is {level}" for code, level in levels.assumed.items())
@@ -64,7 +65,8 @@ class ColumnReader:
             return levels.values
         numbered = all(text.isdecimal() for text in levels.unknown) and len(levels.unknown) <= len(item.levels)
         codes = ", ".join(f"{text if numbered else quote(text)}: <level>" for text in levels.unknown[:7])
-        fix = f"Correct the cells, or say what they mean with the dictionary line `{line(item, f'codes: {{{codes}}}', section)}`."
+        settles = line(item, f"codes: {{{codes}}}", section)
+        fix = f"Correct the cells, or say what they mean with the dictionary line `{settles}`."
         problem = f"not one of {', '.join(item.levels)}"
         self.findings.query("unknown", STOPS, problem, self.table, levels.unreadable, column, item.name, fix)
         return levels.values

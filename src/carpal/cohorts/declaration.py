@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, Literal, Self, get_args
 
 import yaml
-from pydantic import ValidationError, model_validator
+from pydantic import Field, ValidationError, model_validator
 
 from carpal.clinical.bctq import ITEMS
 from carpal.clinical.inclusion import Criteria
@@ -30,8 +30,8 @@ class Declaration(Layout):
     extends: Literal["", "severity", "diagnosis", "progression"] = ""
     sheet: str = ""
     outcome: Input | None = None
-    inputs: dict[str, Input] = {}
-    measures: dict[str, Input] = {}
+    inputs: dict[str, Input] = Field(default_factory=dict)
+    measures: dict[str, Input] = Field(default_factory=dict)
     infer: bool = True  # take the columns that are not named here as inputs too
     allow: tuple[str, ...] = ()  # inputs that may tell the outcome exactly
     include: Criteria | None = None

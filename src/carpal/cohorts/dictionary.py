@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from pydantic import FiniteFloat
+from pydantic import Field, FiniteFloat
 
 from carpal.cohorts.inputs import Input
 from carpal.runtime.options import Options
@@ -23,7 +23,7 @@ class Layout(Options):
     patient: tuple[str, ...] = ()  # the headers of the id
     same_patient: tuple[str, ...] = ()  # with no id, rows that agree in these inputs are one patient
     ignore: tuple[str, ...] = ()
-    sides: dict[str, Sides] = {}
+    sides: dict[str, Sides] = Field(default_factory=dict)
     missing: tuple[str, ...] = ()  # marks of a missing value in any column, besides the usual ones
     decimal: Literal["", ".", ","] = ""
     # Progression only.
@@ -31,8 +31,10 @@ class Layout(Options):
     visit_unit: str = ""
     group: str = ""  # the name of the input that holds the group
     visit: str = ""  # the header of the visit, with one row per visit
-    visit_codes: dict[str, FiniteFloat] = {}  # a visit as the file writes it -> its time
-    wide: dict[str, dict[FiniteFloat, str]] = {}  # measure -> visit -> header, with one row per patient
+    visit_codes: dict[str, FiniteFloat] = Field(default_factory=dict)  # a visit as the file writes it -> its time
+    wide: dict[str, dict[FiniteFloat, str]] = Field(
+        default_factory=dict
+    )  # measure -> visit -> header, with one row per patient
 
 
 class Dictionary(Layout):

@@ -61,15 +61,14 @@ def draft_dictionary(table: Table, study: Study | None) -> str:
     lines.append(_line("patient", [ids[0].header], "a guess") if ids else "# patient: [<header>]  # if there is an id")
     lines += ["#", f"# {len(table):,} rows. The columns, as they would be inferred:"]
     for column, kind in kinds.items():
-        lines.append(
-            f"#   {' '.join(column.header.split())}: {describe(kind) if isinstance(kind, Input) else f'not used, {kind}'}"
-        )
+        what = describe(kind) if isinstance(kind, Input) else f"not used, {kind}"
+        lines.append("#   " + " ".join(f"{column.header}: {what}".split()))
     return "\n".join(lines + [f"# {note}" for note in table.notes])
 
 
 def describe(item: Input) -> str:
     if item.levels:
-        return f"category ({', '.join(item.levels[:10])}{', ...' * (len(item.levels) > 10)})".replace("\n", " ")
+        return f"category ({', '.join(item.levels[:10])}{', ...' * (len(item.levels) > 10)})"
     return f"{item.kind} ({item.unit})" if item.unit else item.kind
 
 

@@ -11,7 +11,7 @@ from carpal.cohorts.derived import read_inputs, require_inputs
 from carpal.cohorts.dictionary import Layout
 from carpal.cohorts.files.table import Column, Table
 from carpal.cohorts.inputs import Input
-from carpal.cohorts.names import parse_header, unit_of
+from carpal.cohorts.names import key, parse_header, unit_of
 from carpal.cohorts.patients import by_id, conflicting, id_columns, repeated, same_rows
 from carpal.cohorts.queries import LEFT_OUT, STOPS, Findings
 from carpal.cohorts.sides import SIDE
@@ -59,6 +59,9 @@ def read_follow_up(
     if side is not None and repeated(patient).any():
         sides = ColumnReader(table, layout, Findings()).read(SIDE, side)
         owner = same_rows([patient, np.where(conflicting(patient, sides), sides, -1)])
+        if owner.max() > patient.max():
+            findings.sources["(hand)"] = [side]
+            findings.notes.append(f"'{side.header}' tells a patient's two hands apart, and each is followed by itself.")
 
     mapped = [name for visits in layout.wide.values() for name in visits.values()]
     wide = bool(mapped) and (not fixed or any(reader.finder.matches(Input(name=name)) for name in mapped))
@@ -66,6 +69,9 @@ def read_follow_up(
         visit: Column | None = reader.finder.require(layout.visit, "visit")
     else:
         visit = None if wide else reader.finder.find(VISIT.model_copy(update={"column": layout.visit}), "visit: @")
+        # With one row per patient, a column such as "Months" is something else.
+        if not repeated(owner).any() and not any(map(reader.finder.matches, measures)):
+            visit = None if any(key(item.name) + "0" in reader.finder.whole for item in measures) else visit
     if visit is None:
         fix = "Remove the extra rows. If the table has one row per visit, add the dictionary line `visit: <header>`."
         findings.query("duplicate", STOPS, "the patient has several rows", table, repeated(owner), fix=fix)
@@ -181,8 +187,8 @@ def _read_wide(
 
     by_visit: dict[Visit, list[Column]] = {Visit("", 0, timed=True): list(untimed)} if guessed else {}
     for visit, column in timed:
-        key = Visit("", 0, timed=True) if visit.number == 0 else replace(visit, text="")
-        by_visit.setdefault(key, []).append(column)
+        same = Visit("", 0, timed=True) if visit.number == 0 else replace(visit, text="")
+        by_visit.setdefault(same, []).append(column)
     read = {}
     for visit, columns in by_visit.items():
         part = ColumnReader(replace(table, columns=tuple(columns)), layout, findings, measures)

@@ -31,7 +31,8 @@ _NOT_INPUTS = {
         r"|(row|record|case|serial|chart|file|line|obs|observation|hospital|nhs)( (no|nr|num|number))?|unnamed \d+"
     ),
     "a personal detail": re.compile(
-        r"((first|last|full|given|family|patient) ?)?names?|surname|initials|.*\b(address|e ?mail|phone|postcode|zip)\b.*"
+        r"((first|last|full|given|family|patient) ?)?names?|surname|initials"
+        r"|.*\b(address|e ?mail|phone|postcode|zip)\b.*"
     ),
     "a date": re.compile(r".*\b(date|dob|birthdate|birthday|timestamp|datetime)\b.*"),
     "free text": re.compile(r".*\b(notes?|comments?|remarks?|free text)\b.*"),
@@ -75,7 +76,10 @@ def infer_input(
     if not declared:
         if len(distinct) < 2 and not numbers.unclear.any() and not numbers.absent.any():
             return "the same in every row"
-        if _numbers_rows(numbers.values, distinct, patient):
+        padded = len(distinct) >= 20 and any(
+            re.fullmatch("0[0-9]{2,}", cell) for cell in column.cells[: 0 if column.numeric else 200].tolist()
+        )
+        if padded or _numbers_rows(numbers.values, distinct, patient):
             return "an id or a row number"
     return item.model_copy(update={"kind": kind or ("integer" if (distinct % 1 == 0).all() else "number")})
 
@@ -95,7 +99,9 @@ def _numbers_rows(values: np.ndarray, distinct: np.ndarray, patient: np.ndarray)
         if not (paired or per_patient):
             return False
     steps = np.diff(distinct)
-    return bool(np.ptp(distinct) < 1.5 * len(distinct) or (steps > 0).all() or (steps < 0).all())
+    # Among so many measurements in so narrow a range, some would have been equal.
+    crowded = np.ptp(distinct) < max(1.5 * len(distinct), len(distinct) ** 2 / 20)
+    return bool(crowded or (steps > 0).all() or (steps < 0).all())
 
 
 def _category(reader: ColumnReader, column: Column, item: Input, patient: np.ndarray, declared: bool) -> Input | str:
@@ -117,11 +123,7 @@ def _category(reader: ColumnReader, column: Column, item: Input, patient: np.nda
     for family in FAMILIES:
         members = [member for member, spellings in family.items() if spellings & spelled.keys()]
         covered = all(text == "-" or any(text in spellings for spellings in family.values()) for text in spelled)
-        if (
-            covered
-            and not all(map(str.isdecimal, spelled))
-            and not labels_of(column).keys() - {*spelled.values(), *"01"}
-        ):
+        if covered and len(members) + ("-" in spelled) >= 2 - declared and not all(map(str.isdecimal, spelled)):
             levels = tuple(family) if len(family) == 2 else tuple(members)
             return item.model_copy(update={"kind": "category", "levels": levels})
 

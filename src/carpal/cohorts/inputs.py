@@ -47,7 +47,7 @@ class Input(Options):
     column: str = ""  # a header that wins over the name and the synonyms
     synonyms: tuple[str, ...] = ()
     column_unit: str = ""  # of a column whose header names none, where that is not `unit`
-    codes: dict[str, str] = {}  # what a cell may hold -> its level
+    codes: dict[str, str] = Field(default_factory=dict)  # what a cell may hold -> its level
     missing: tuple[str, ...] = ()  # marks of a missing value, besides the usual ones
     plausible: Range | None = None  # values outside it are kept, and queried
     possible: Range | None = None  # values outside it stop the run

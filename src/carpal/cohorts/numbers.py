@@ -92,6 +92,7 @@ class NumberReader:
                 text = fold(texts[position])
                 blank[position] = text in MISSING or text in missing
                 absent[position] = text in NO_RESPONSE and not blank[position]
+                texts[position] = text  # full-width digits are now plain ones
                 if unit and (quantity := _QUANTITY.fullmatch(text)) and (size := factor(quantity[2], unit)):
                     texts[position], scale[position] = quantity[1], size
             cells = pa.array(texts, pa.string())

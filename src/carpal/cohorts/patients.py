@@ -8,18 +8,19 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from carpal.cohorts.dictionary import Layout
 from carpal.cohorts.files.table import Column, Table
 from carpal.cohorts.inputs import Input
 from carpal.cohorts.names import Finder, key
 from carpal.cohorts.queries import KEPT, Findings
 from carpal.cohorts.spellings import MISSING
 
-# The likeliest first: a bare "ID" may number the hands.
-ID_KEYS = [
+OWN_IDS = [
     *(f"{who}{what}" for who in ("patient", "subject", "participant") for what in ("id", "no", "number", "code", "")),
     *("ptid", "pid", "patid", "subjid", "usubjid", "mrn", "medicalrecordnumber", "hospitalnumber", "hospitalno"),
-    *("nhsnumber", "studyid", "studyno", "studynumber", "recordid", "caseid", "id"),
+    "nhsnumber",
 ]
+ID_KEYS = [*OWN_IDS, "studyid", "studyno", "studynumber", "recordid", "caseid", "id"]  # these may number the hands
 OF_THE_PATIENT = {"age", "sex", "gender", "bmi", "diabetes"}  # the same for both hands
 
 
@@ -62,18 +63,18 @@ def group_rows(
     ids: Sequence[Column],
     values: Mapping[str, np.ndarray],
     outcome: np.ndarray,
-    same_patient: Sequence[str],
+    layout: Layout,
     findings: Findings,
 ) -> np.ndarray:
     """Each row's patient: by id, else by agreeing in `same_patient`, else by being the same in everything."""
-    count = len(table)
+    count, same_patient = len(table), layout.same_patient
     if ids:
         patient, blank = by_id(ids)
         findings.query("no id", KEPT, "taken as a patient of its own", table, blank, ids[0])
-        if patient.max() + 1 < count:
+        if patient.max() + 1 < count or layout.patient or key(ids[0].header) in OWN_IDS:
             findings.notes.append(f"Patients are told apart by {' and '.join(column.header for column in ids)}.")
             return patient
-    if len(set(table.rows.tolist())) < count:
+    if (np.diff(table.rows) == 0).any():
         findings.notes.append("Both sides in one row of the file are one patient.")
         return same_rows([table.rows])
     lead = f"No {ids[0].header} occurs twice, so it may number the rows" if ids else "There is no patient id"
@@ -105,22 +106,27 @@ def conflicting(patient: np.ndarray, values: np.ndarray, tolerance: float = 0) -
 
 
 def query_patients(
-    table: Table, patient: np.ndarray, values: Mapping[str, np.ndarray], outcome: np.ndarray, findings: Findings
+    table: Table,
+    patient: np.ndarray,
+    named: bool,
+    values: Mapping[str, np.ndarray],
+    outcome: np.ndarray,
+    findings: Findings,
 ) -> None:
     if not repeated(patient).any():
         return
     copies = repeated(same_rows([patient, *values.values(), outcome]))
     findings.query("duplicate", KEPT, "equal in every input and the outcome", table, copies)
-    by_id = any(note.startswith("Patients are told") for note in findings.notes)
     for name, column in values.items():
         source = next(iter(findings.sources.get(name, ())), None)
-        if by_id and key(name) in ("side", "hand", "eye"):
+        if named and key(name) in ("side", "hand", "eye"):
             twice = repeated(same_rows([patient, column])) & ~copies & ~np.isnan(column)
             findings.query("duplicate", KEPT, "the patient has this side twice", table, twice, source, name)
         if key(name) in OF_THE_PATIENT:
             # A birthday, or a kilogram, may fall between two examinations.
             differs = conflicting(patient, column, tolerance=key(name) in ("age", "bmi"))
-            findings.query("conflict", KEPT, "differs within one patient", table, differs, source, name)
+            problem = "differs within one patient" if named else "differs between rows that are taken as one patient"
+            findings.query("conflict", KEPT, problem, table, differs, source, name)
 
 
 def join_redcap_forms(table: Table) -> Table:

@@ -44,6 +44,7 @@ class Findings:
     queries: list[Query] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     units: dict[str, str] = field(default_factory=dict)  # taken for granted, by input
+    codes: dict[str, dict[str, str]] = field(default_factory=dict)  # that the file itself explains, by input
     sources: dict[str, list[Column]] = field(default_factory=dict)  # the columns behind each input
 
     def query(
@@ -111,10 +112,10 @@ def describe_queries(queries: pd.DataFrame, most: int) -> list[str]:
         if len(lines) == most:
             return [*lines, f"- and {groups.ngroups - most:,} more problems."]
         values = [quote(value) for value in group["value"].drop_duplicates().head(8) if value]
-        place = f"Column '{column}', " if column else ""
-        cells = f" ({', '.join(values)})" if values else ""
+        place = f"Column '{column}'" if column else "Whole row"
+        cells = f", holding {', '.join(values)}" if values else ""
         end = fix if action == STOPS else f"{action.capitalize()}."
-        lines.append(f"- {place}{list_rows(group['row'].to_numpy())}{cells}: {kind}, {problem}. {end}".rstrip())
+        lines.append(f"- {place}, {list_rows(group['row'].to_numpy())}{cells}: {kind} ({problem}). {end}".rstrip())
     return lines
 
 

@@ -13,7 +13,6 @@ from carpal.cohorts.cohort import Cohort
 from carpal.cohorts.declaration import Declaration, Written
 from carpal.cohorts.dictionary import Dictionary, Layout, Study
 from carpal.cohorts.files.opening import Source, naming, open_table
-from carpal.cohorts.files.table import Table
 from carpal.cohorts.inputs import Input
 from carpal.cohorts.names import Finder, count_named
 from carpal.cohorts.patients import join_redcap_forms
@@ -31,7 +30,6 @@ class Reading:
     cohort: Cohort
     queries: pd.DataFrame
     columns: dict[str, str]  # input, measure or outcome -> its headers in the file
-    unused: dict[str, str]  # header -> why
     refusal: UserError | None  # of the cohort as a whole
 
     def usable(self) -> Cohort:
@@ -88,7 +86,7 @@ def examine(
     )
     sources = assembly.findings.sources
     columns = {name: ", ".join(dict.fromkeys(column.source for column in found)) for name, found in sources.items()}
-    return Reading(cohort, queries, columns, assembly.unused, assembly.refusal)
+    return Reading(cohort, queries, columns, assembly.refusal)
 
 
 def read_column(path: Source, name: str, cohort: Cohort) -> pd.Series:

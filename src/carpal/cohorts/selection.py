@@ -1,6 +1,7 @@
 """Choosing a cohort's outcome and inputs from a table and what its dictionary declares."""
 
 from collections.abc import Collection, Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -8,11 +9,12 @@ from carpal.cohorts.categories import labels_of
 from carpal.cohorts.columns import ColumnReader, line
 from carpal.cohorts.declaration import Declaration
 from carpal.cohorts.dictionary import Study
-from carpal.cohorts.files.table import Column
+from carpal.cohorts.files.table import Column, Table
 from carpal.cohorts.inference import infer_input, with_absent_flags
 from carpal.cohorts.inputs import Input
-from carpal.cohorts.names import key, keys_of
+from carpal.cohorts.names import Finder, key
 from carpal.cohorts.queries import quote
+from carpal.cohorts.sides import stack_sides
 from carpal.cohorts.spellings import MISSING, SIDES, family_of, fold
 from carpal.errors import UserError
 
@@ -22,12 +24,22 @@ FEWEST_PATIENTS = 5  # in a level
 
 def find_outcome(reader: ColumnReader, item: Input) -> Column:
     if (column := reader.find(item, "outcome")) is None:
+        name = item.column or item.name
         raise UserError(
-            f"It has no column for the outcome, '{item.column or item.name}'. {reader.finder.hint(item.column or item.name)} "
+            f"It has no column for the outcome, '{name}'. {reader.finder.hint(name)} "
             "Name it with the dictionary line `outcome: {column: <header>}`. "
             "For a table of another kind, `carpal check FILE` drafts a dictionary."
         )
     return column
+
+
+def require_ignored(table: Table, declared: Declaration) -> None:
+    """A misspelt name would let in the very column that was to be kept out."""
+    finder, known = Finder(table), {key(name) for name in (*declared.inputs, *declared.measures)}
+    for name in declared.ignore:
+        item = Input(name=name)
+        if not (key(name) in known or finder.matches(item)):
+            Finder(stack_sides(table, declared.sides, [item])[0]).require(name, "ignore")
 
 
 def with_levels(reader: ColumnReader, item: Input, column: Column, study: Study) -> Input:
@@ -38,7 +50,7 @@ def with_levels(reader: ColumnReader, item: Input, column: Column, study: Study)
         listed = f"It holds {', '.join(found)}" if len(found) <= MOST_LEVELS else f"It has {len(found):,} values"
         raise UserError(
             f"The order of the outcome '{column.header}' is not known. {listed}. "
-            f"List 2 to {MOST_LEVELS} levels, lowest first, in the dictionary line `{line(item, 'levels: [...]', 'outcome')}`."
+            f"List 2 to {MOST_LEVELS} levels, lowest first, in the dictionary line `outcome: {{levels: [...]}}`."
         )
     if not 2 <= len(levels) <= (2 if study == "diagnosis" else MOST_LEVELS):
         allowed = "two, the case last" if study == "diagnosis" else f"2 to {MOST_LEVELS}"
@@ -67,16 +79,16 @@ def choose_inputs(
 ) -> tuple[list[Input], dict[str, str]]:
     """The inputs, and why each other column is none. `stock` names the built-in inputs, whose kinds are settled."""
     ignored = {key(name) for name in declared.ignore}
-    ignored |= {key(column.header) for column in reader.finder.ignored} - {
-        key(c.header) for c in reader.table.columns if c not in reader.finder.ignored
-    }
+    hidden = Finder(replace(reader.table, columns=tuple(reader.finder.ignored)))
     items, used = [], set(taken)
     for item in declared.inputs.values():
         if key(item.name) in ignored and not item.column:
             continue
         column = reader.find(item)
-        if column is None and ignored & keys_of(item):
+        if column is None and hidden.matches(item):
             continue
+        if item.column:
+            reader.finder.require(item.column, f"inputs.{item.name}.column")
         if column in taken:
             raise UserError(f"The column '{column.header}' is the outcome or the id, so it cannot be an input too.")
         if column is not None:

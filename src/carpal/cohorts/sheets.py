@@ -12,7 +12,7 @@ from carpal.runtime.files import replacing
 
 EXCEL_ROWS = 1_048_575
 # What a spreadsheet would evaluate. A lone sign, or a signed number, is harmless.
-_FORMULA = r"\s*[=+\-@＝＋－＠][\s\S]|[\t\r]"
+_FORMULA = r"\s*[=+\-@" + "\uff1d\uff0b\uff0d\uff20" + r"][\s\S]|[\t\r]"
 _SIGNED_NUMBER = r"[+-]\d*[.,]?\d+([eE][+-]?\d+)?"
 
 

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterable
+from functools import lru_cache
 
 
 def _set(spellings: str) -> frozenset[str]:
@@ -33,12 +34,13 @@ FAMILIES = (
         "female": _set("female|f|woman|women|w|weiblich|femme|femenino|feminino|féminin"),
     },
     SIDES,
-    {"mild": _set("mild"), "moderate": _set("moderate|mod|mod."), "severe": _set("severe|sev|sev.")},
+    {"mild": _set("mild"), "moderate": _set("moderate|mod"), "severe": _set("severe|sev")},
 )
 
 _WHOLE = re.compile(r"\+?0*(\d+)([.,]0*)?")
 
 
+@lru_cache(maxsize=4096)
 def fold(text: str) -> str:
     """Text for comparing: one case, single spaces, and 1 for 1.0 or 01."""
     text = " ".join(unicodedata.normalize("NFKC", text).replace("\u200b", "").casefold().split()).strip("'\"")

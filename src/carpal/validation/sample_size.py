@@ -79,9 +79,10 @@ def sample_size(cohort: Cohort) -> tuple[pd.DataFrame, str]:
     whose = "Pate's" if len(cohort.dictionary.levels) > 2 else "Riley's"
     have = f"{rows:,} rows of {patients:,} patients" if patients < rows else f"{patients:,} patients"
     verdict = (
-        f"{answer}. It has {have}. For a regression on {parameters} parameter{'s' * (parameters > 1)}, {whose} criteria "
-        f"ask for {needed:,} at the R² that one reaches here after allowing for optimism, and for "
-        f"{max(cautious.values()):,} at a cautious R², {CAUTIOUS:.0%} of the largest possible. Flexible learners need more."
+        f"{answer}. It has {have}. For a regression on {parameters} parameter{'s' * (parameters > 1)}, {whose} "
+        f"criteria ask for {needed:,} at the R² that one reaches here after allowing for optimism, and for "
+        f"{max(cautious.values()):,} at a cautious R², {CAUTIOUS:.0%} of the largest possible. "
+        "Flexible learners need more."
     )
     return table, verdict
 

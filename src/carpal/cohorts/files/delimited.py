@@ -2,38 +2,49 @@
 
 import csv
 import io
+import re
 from collections import Counter
 from itertools import islice
 
+import chardet
 import numpy as np
 import pyarrow as pa
-from charset_normalizer import from_bytes
+import pyarrow.compute as pc
 from pyarrow import csv as arrow_csv
 
 from carpal.cohorts.files.limits import MARGIN, require_shape, require_within
 from carpal.errors import UserError
 
 SEPARATORS = "\t;,| "
-ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "cp1251", "cp949", "cp932", "gb18030"]
+# Unicode, and what Excel saves as "CSV" in Western Europe, Russia, Korea, Japan and China.
+ENCODINGS = "utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 cp1252 cp1251 cp949 cp932 gb18030"
 
 
 def read_grid(data: bytes) -> tuple[list[pa.Array], np.ndarray]:
     """The columns of text, from the file's first line on, and the number of cells on each line."""
-    decoded = from_bytes(data, threshold=1, cp_isolation=ENCODINGS, enable_fallback=False).best()
-    text = "\0" if decoded is None else str(decoded)
-    if "\0" in text:
-        raise UserError("It is not a text file. Save it as CSV (UTF-8), or give it the ending of its real format.")
+    require_within(data.rstrip(SEPARATORS.encode() + b"\r\n\0").count(b"\n") - MARGIN, "rows")
+    found = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=ENCODINGS.split(), compat_names=False)
+    if found["encoding"] is None:
+        raise UserError("It is not a table that can be read. Save it as CSV, Excel, SPSS or Parquet.")
+    text = data.decode(found["encoding"], errors="replace").replace("\0", "").removeprefix("\ufeff")
     # Spreadsheets export formatted but empty rows, up to a million of them.
     end = text.find("\n", len(text.rstrip(SEPARATORS + "\r\n\x1a")))
     text = (text if end < 0 else text[:end]).rstrip("\x1a").replace("\r\r\n", "\n") + "\n"
     try:
         separator, width = _shape(text[:1_000_000])
-        require_shape(max(text.count("\n"), text.count("\r")) - MARGIN, width)
-        return _parse(text, separator, width)
+        lines = max(text.count("\n"), text.count("\r"))
+        require_shape(lines - MARGIN, width)
+        columns, lengths = _parse(text, separator, width)
     except (csv.Error, pa.ArrowInvalid) as error:
-        raise UserError(
-            "Its lines cannot be split into cells. Look for a quotation mark that is not closed."
-        ) from error
+        raise UserError("Its lines cannot be split into cells. Look for an unclosed quotation mark.") from error
+    if len(lengths) < lines and width > 2:
+        # A cell that holds a whole line of the table has swallowed it.
+        mark = re.escape(separator)
+        line = rf"[\r\n]([^{mark}\r\n]*{mark}){{{min(width - 1, 100)}}}[^\r\n]*[\r\n]"
+        for cells in columns:
+            if (row := pc.index(pc.match_substring_regex(cells, line), True).as_py()) >= 0:
+                raise UserError(f"A quotation mark in row {row + 1} is not closed, and hides the rows after it.")
+    return columns, lengths
 
 
 def _shape(head: str) -> tuple[str, int]:

@@ -79,9 +79,10 @@ def _header(head: list[tuple[str, ...]]) -> tuple[int, int, list[str]]:
     elif first + 2 < len(head) and _has_number(head[first + 2]) and (joined := _two_tiers(*head[first : first + 2])):
         last, names = last + 1, joined
     if last + 2 < len(head):
-        units = [cell.strip("()[]") for cell in head[last + 1]]
+        units = [cell.strip("()[]-") for cell in head[last + 1]]
         # A lone M is a man, not a metre.
-        if sum(is_unit(cell) and len(cell) > 1 for cell in units) > sum(map(bool, units)) / 2:
+        known = sum(is_unit(cell) and len(cell) > 1 for cell in units)
+        if not _has_number(head[last + 1]) and (known > sum(map(bool, units)) / 2 or not any(units)):
             last, names = last + 1, [f"{n} ({u})" if u else n for n, u in zip(names, units, strict=True)]
     return first, last, [" ".join(name.split()) for name in names]
 
@@ -112,14 +113,15 @@ def _count_notes(tail: list[tuple[str, ...]], rows: np.ndarray, width: int) -> i
     count, wordless, prose = 0, True, False
     for back in range(1, len(tail)):
         cells = [cell for cell in tail[-back] if cell]
-        if SUMMARY.fullmatch(fold(cells[0])) and not any(SUMMARY.fullmatch(fold(cell)) for cell in tail[0]):
+        # "Median" twice in a column is a nerve.
+        if SUMMARY.fullmatch(fold(cells[0])) and sum(cells[0] in row for row in tail) == 1:
             count = back
             continue
         remark = cells[0].startswith(("#", "*")) or len(cells[0].split()) > 3
         if len(cells) > max(width // 2, 1) or width == 1:
             break
         wordless &= remark or not _has_number(tail[-back])
-        prose |= any(" " in cell for cell in cells)
+        prose |= any(" " in cell or not cell[-1].isalnum() for cell in cells)
         apart = rows[-back] - rows[-back - 1] > 1
         if (wordless and (prose or apart)) or (apart and len(cells) <= 2 < width // 2):
             count = back
@@ -131,10 +133,10 @@ def _ragged_rows(
 ) -> list[int]:
     """The numbers of short rows. Rows that run past the header are refused, since their cells have shifted."""
     width = lengths[header_row]
-    if len(body) and (lengths[body] == width + 1).all() and len(set(columns[0].cells.take(body).tolist())) == len(body):
-        if columns[width].filled[body].any():  # R writes row names with no header above them
-            headers[:] = ["", *headers[:-1]]
-            return []
+    shifted = len(body) and (lengths[body] == width + 1).all() and columns[width].filled[body].any()
+    if shifted and len(columns[0].cells.take(body).unique()) == len(body) and columns[0].cells[body[0]].as_py() == "1":
+        headers[:] = ["", *headers[:-1]]  # R writes row numbers with no header above them
+        return []
     long = np.zeros(len(body), dtype=bool)
     for column in columns[width:]:
         long |= column.filled[body]

@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 
 def spell(value: object) -> str:
     """A cell as text. Whole numbers lose the `.0` that spreadsheets give them."""
-    if isinstance(value, float):
+    if isinstance(value, float | np.floating):
         return "" if value != value else repr(float(value)).removesuffix(".0")
     return "" if value is None else str(value)
 
@@ -34,6 +34,8 @@ class Column:
     @cached_property
     def distinct(self) -> tuple[np.ndarray, list[str]]:
         """Each cell's position among the distinct cells, and their text."""
+        if len(self.cells) == 1:  # a form's one row has a millisecond or two
+            return np.zeros(1, dtype=int), [spell(self.cells.tolist()[0])]
         if isinstance(self.cells, np.ndarray):
             positions, values = pd.factorize(self.cells, use_na_sentinel=False)
             return positions, [spell(value) for value in values.tolist()]

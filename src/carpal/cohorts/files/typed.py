@@ -30,8 +30,7 @@ def _column(header: str, values: pd.Series) -> Column:
     if isinstance(dtype, pd.StringDtype) and len(values) > 100:
         cells = pc.utf8_trim_whitespace(pa.chunked_array(pa.array(values)).combine_chunks().cast(pa.string()))
         return Column(header, cells.fill_null(""))
-    objects = np.asarray(values.array, dtype=object)
-    texts = ["" if blank else spell(value).strip() for value, blank in zip(objects, pd.isna(objects), strict=True)]
+    texts = ["" if value is pd.NA or value is pd.NaT else spell(value).strip() for value in values.array]
     order = [spell(level).strip() for level in dtype.categories] if isinstance(dtype, pd.CategoricalDtype) else []
     return Column(header, pa.array(texts, pa.string()), {level: level for level in order})
 
