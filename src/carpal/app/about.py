@@ -25,7 +25,10 @@ _CTS = {
         "cannot compare treatments. It is for research, and does not replace nerve conduction studies.",
     ),
 }
-_OTHER = "This model applies only to patients like those it was trained on. It is for research, and does not replace a clinical assessment."
+_OTHER = (
+    "This model applies only to patients like those it was trained on. "
+    "It is for research, and does not replace a clinical assessment."
+)
 _SCORES = {"accuracy": ".1%", "roc_auc": ".3f", "recall": ".1%", "specificity": ".1%", "log_loss": ".3f"}
 
 

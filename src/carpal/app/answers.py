@@ -5,7 +5,7 @@ import math
 from pydantic import BaseModel, Field
 
 from carpal.bundle.prediction import Predictions
-from carpal.bundle.remarks import SIMULATED
+from carpal.bundle.remarks import SIMULATED, absent_responses
 from carpal.explain.attributions import spell
 
 
@@ -59,6 +59,7 @@ class Prediction(BaseModel):
 
 
 class Reply(BaseModel):
+    outcome: str
     levels: tuple[str, ...]
     confidence: int
     visit_unit: str
@@ -69,7 +70,11 @@ def reply(found: Predictions, confidence: int) -> Reply:
     dictionary = found.bundle.dictionary
     predictions = [_prediction(found, case) for case in range(len(found.cases))]
     return Reply(
-        levels=dictionary.levels, confidence=confidence, visit_unit=dictionary.visit_unit, predictions=predictions
+        outcome=dictionary.outcome,
+        levels=dictionary.levels,
+        confidence=confidence,
+        visit_unit=dictionary.visit_unit,
+        predictions=predictions,
     )
 
 
@@ -87,12 +92,14 @@ def _prediction(found: Predictions, case: int) -> Prediction:
     if found.plausible is not None:
         answer.plausible_grades = [level for level, kept in zip(levels, found.plausible[case], strict=True) if kept]
     if reasons := found.reasons:
-        columns = zip(
-            dictionary.inputs, found.cases.matrix[case], reasons.values[case], reasons.error[case], strict=True
-        )
+        row = found.cases.matrix[case]
+        cells = zip(dictionary.inputs, row, absent_responses(row[None], dictionary)[0], strict=True)
+        texts = ["absent" if absent else spell(item, value) for item, value, absent in cells]
         inputs = [
-            Reason(input=item.name, label=item.label or item.name, value=spell(item, value), shap=shap, error=error)
-            for item, value, shap, error in columns
+            Reason(input=item.name, label=item.label or item.name, value=text, shap=shap, error=error)
+            for item, text, shap, error in zip(
+                dictionary.inputs, texts, reasons.values[case], reasons.error[case], strict=True
+            )
         ]
         answer.reasons = Reasons(level=levels[reasons.level[case]], base=reasons.base[case], inputs=inputs)
     if found.forecast and found.cases.course is not None:

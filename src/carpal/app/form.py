@@ -2,9 +2,10 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from typing import Annotated
 
 import pandas as pd
-from pydantic import BaseModel
+from pydantic import BaseModel, StringConstraints
 
 from carpal.bundle import Bundle
 from carpal.bundle.case_mix import Spread
@@ -13,7 +14,7 @@ from carpal.cohorts.dictionary import Dictionary
 from carpal.cohorts.inputs import Input
 from carpal.errors import UserError, suggest
 
-Answer = bool | float | str | None
+Answer = bool | float | Annotated[str, StringConstraints(max_length=200)] | None
 
 
 class Field(BaseModel):
@@ -87,7 +88,9 @@ def _at_visit(measure: Input, visit: float, unit: str) -> Input:
 
 
 def _field(item: Input, spread: Spread, may_be_absent: bool) -> Field:
-    hints = ["Trained on {:g} to {:g}".format(*spread.range)] if spread.range else []
+    scale = item.possible and item.possible.max is not None and not item.plausible
+    hints = [f"Scale of {item.possible}"] if scale else []
+    hints += ["Trained on {:g} to {:g}".format(*spread.range)] if spread.range else []
     hints += ["NR if absent"] * may_be_absent + [f"From {', '.join(item.parts)}"] * bool(item.parts)
     # A phone's decimal keypad has neither letters nor a minus sign.
     unsigned = bool(spread.range and spread.range[0] >= 0)
@@ -97,7 +100,7 @@ def _field(item: Input, spread: Spread, may_be_absent: bool) -> Field:
         group=item.group,
         levels=item.levels,
         training_range=spread.range,
-        hint="; ".join(hints),
+        hint=". ".join(hints),
         derived=bool(item.parts),
         keypad=unsigned and not may_be_absent,
     )

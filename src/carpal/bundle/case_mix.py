@@ -9,7 +9,7 @@ import pandas as pd
 from pydantic import FiniteFloat
 
 from carpal.cohorts.cohort import Cohort
-from carpal.cohorts.inputs import Input
+from carpal.cohorts.inputs import Input, Range
 from carpal.runtime.options import Options
 
 FEWEST_VALUES = 5  # a mean of fewer comes too close to one patient's value
@@ -45,9 +45,10 @@ def case_mix(cohort: Cohort) -> CaseMix:
     if dictionary.study != "progression":
         counts = np.bincount(cohort.outcome, minlength=len(dictionary.levels))
         return mix.model_copy(update={"outcome_counts": tuple(counts.tolist())})
+    baseline = _spreads(cohort.outcome[:, :, 0], dictionary.measures)
     measures = tuple(
-        spread.model_copy(update={"range": rounded_range(cohort.outcome[:, position])})
-        for position, spread in enumerate(_spreads(cohort.outcome[:, :, 0], dictionary.measures))
+        spread.model_copy(update={"range": rounded_range(values, item.possible)})
+        for item, values, spread in zip(dictionary.measures, cohort.outcome.transpose(1, 0, 2), baseline, strict=True)
     )
     return mix.model_copy(update={"measures": measures})
 
@@ -79,7 +80,7 @@ def compare_case_mix(development: CaseMix, cohort: Cohort) -> pd.DataFrame:
     return pd.DataFrame(rows)
 
 
-def rounded_range(values: np.ndarray) -> tuple[float, float] | None:
+def rounded_range(values: np.ndarray, possible: Range | None = None) -> tuple[float, float] | None:
     """Widened to a round step of about a tenth of the range, since an exact extreme is one patient's value."""
     if np.isnan(values).all():
         return None
@@ -90,7 +91,9 @@ def rounded_range(values: np.ndarray) -> tuple[float, float] | None:
     if np.nanmax(values % 1) == 0:
         step = max(step, 1)
     # The margin keeps 0.3 / 0.1, which is just under 3, from costing a whole step.
-    return round(math.floor(low / step + 1e-9) * step, digits), round(math.ceil(high / step - 1e-9) * step, digits)
+    ends = np.array([math.floor(low / step + 1e-9), math.ceil(high / step - 1e-9)]) * float(step)
+    low, high = ends.round(digits).clip(*((possible.min, possible.max) if possible else (None, None))).tolist()
+    return low, high
 
 
 def _spreads(matrix: np.ndarray, inputs: Sequence[Input]) -> tuple[Spread, ...]:
@@ -104,8 +107,10 @@ def _spread(column: np.ndarray, item: Input) -> Spread:
         counts = np.bincount(seen.astype(int), minlength=len(item.levels))
         return Spread(missing=missing, shares=tuple(_short(count / max(len(seen), 1)) for count in counts))
     if len(seen) < FEWEST_VALUES:
-        return Spread(missing=missing, range=rounded_range(column))
-    return Spread(missing=missing, range=rounded_range(seen), mean=_short(seen.mean()), sd=_short(seen.std(ddof=1)))
+        return Spread(missing=missing, range=rounded_range(column, item.possible))
+    return Spread(
+        missing=missing, range=rounded_range(seen, item.possible), mean=_short(seen.mean()), sd=_short(seen.std(ddof=1))
+    )
 
 
 def _short(value: float) -> float:
@@ -121,7 +126,8 @@ class _Summary(NamedTuple):
 def _mean(spread: Spread) -> _Summary:
     if spread.mean is None or spread.sd is None:
         return _Summary()
-    return _Summary(f"{spread.mean:.4g} ({spread.sd:.3g})", spread.mean, spread.sd * spread.sd)
+    decimals = max(0, 1 - math.floor(math.log10(spread.sd))) if spread.sd > 0 else 1
+    return _Summary(f"{spread.mean:.{decimals}f} ({spread.sd:.{decimals}f})", spread.mean, spread.sd * spread.sd)
 
 
 def _share(spread: Spread, level: int) -> _Summary:

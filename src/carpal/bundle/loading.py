@@ -9,21 +9,25 @@ import carpal.bundle.recalibrated
 import carpal.diagnosis.model
 import carpal.severity.model  # noqa: F401
 from carpal.bundle.bundle import Bundle
+from carpal.cohorts.declaration import Written, adapted
 from carpal.fitted.archive import blaming, read_archive
 
 MAX_UNPACKED = 2**30
 
 
-def load_model(path: str | Path) -> Bundle:
-    """Open a `.carpal` file. A damaged one, or one of a newer format, raises a `UserError` that says so."""
-    path = Path(path)
+def load_model(path: str | Path, dictionary: Written | None = None) -> Bundle:
+    """Open a `.carpal` file. A damaged one, or one of a newer format, raises a `UserError` that says so.
+
+    `dictionary` says how your files differ from the training file in their headers, codes and units.
+    """
+    path = Path(path).expanduser()
     bundle = read_archive(path, MAX_UNPACKED)
     with blaming(path), np.errstate(all="ignore"):
         if not isinstance(bundle, Bundle):
             raise ValueError("it holds a step of a run, and no final model")
         # Steps that are each well formed may still not fit together, which one trial shows for all of them.
         (_try_forecaster if bundle.dictionary.study == "progression" else _try_classifier)(bundle)
-    return bundle
+    return bundle.replace(dictionary=adapted(bundle.dictionary, dictionary)) if dictionary else bundle
 
 
 def _try_classifier(bundle: Bundle) -> None:

@@ -20,10 +20,7 @@ def refusals(cases: Cases) -> list[Problem]:
 def doubts(cases: Cases, dictionary: Dictionary, mix: CaseMix) -> list[Problem]:
     """Missing inputs, values unlike any in training, and the reader's own queries."""
     found, names = [], np.array([item.name for item in dictionary.inputs])
-    missing = np.isnan(cases.matrix)
-    for item, flag in zip(dictionary.inputs, cases.matrix.T, strict=True):
-        if item.derive == "absent":  # a finding, and no gap
-            missing &= ~np.outer(flag == 1, np.isin(names, item.parts))
+    missing = np.isnan(cases.matrix) & ~absent_responses(cases.matrix, dictionary)
     for case in np.flatnonzero(missing.any(axis=1)):
         found.append(
             Problem(case, "", f"Missing, so the result is less certain: {', '.join(names[missing[case]])}", False)
@@ -36,11 +33,21 @@ def doubts(cases: Cases, dictionary: Dictionary, mix: CaseMix) -> list[Problem]:
         for case, visit in zip(*np.nonzero(spread.outside(values)), strict=True):
             value = values[case, visit]
             if spread.range:
-                message = f"{item.name} is {value:g}, outside the training range of {spread.range[0]:g} to {spread.range[1]:g}"
+                low, high = spread.range
+                message = f"{item.name} is {value:g}, outside the training range of {low:g} to {high:g}"
             else:
                 message = f"{item.name} is '{item.levels[int(value)]}', which no training row was"
             found.append(Problem(case, item.name, message, False))
     return [*found, *(one for one in cases.problems if not one.stops)]
+
+
+def absent_responses(matrix: np.ndarray, dictionary: Dictionary) -> np.ndarray:
+    """The cells that are blank because a nerve did not respond, which is a finding and no gap."""
+    absent = np.zeros(matrix.shape, dtype=bool)
+    for item, flag in zip(dictionary.inputs, matrix.T, strict=True):
+        if item.derive == "absent":
+            absent |= np.outer(flag == 1, [other.name in item.parts for other in dictionary.inputs])
+    return absent & np.isnan(matrix)
 
 
 def unforecast(course: np.ndarray, made: np.ndarray, dictionary: Dictionary) -> list[Problem]:

@@ -9,6 +9,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from carpal.bundle.external import Validation
+from carpal.bundle.recalibration import NO_CHANGE
 from carpal.bundle.updating import FOLDS, RECALIBRATED
 from carpal.reporting import style
 from carpal.reporting.document import Block, Document, Picture, Points, Section
@@ -42,7 +43,7 @@ def write_validation(validation: Validation, folder: Path) -> list[Path]:
 def validation_document(validation: Validation) -> Document:
     bundle, cohort = validation.bundle, validation.cohort
     mix = tabulate(
-        validation.tables["case_mix"].loc[:, lambda table: (table.fillna(0) != 0).any()],
+        validation.tables["case_mix"].loc[:, lambda table: (table.notna() & (table != 0)).any()],
         "Mean (SD) or share in the development cohort and here. The difference is standardised, and is positive "
         "where this site's is higher.",
         most_rows=None,
@@ -74,12 +75,14 @@ def validation_document(validation: Validation) -> Document:
 def summary(validation: Validation) -> list[tuple[str, str]]:
     """The findings in plain sentences, each with a few words to lead it. The terminal shows the same."""
     bundle, cohort, mix = validation.bundle, validation.cohort, validation.tables["case_mix"]
+    reasons = [f"{why} ({count:,})" for why, count in cohort.flow.items() if why not in ("read", "analysed") and count]
+    left_out = f" Left out here: {'; '.join(reasons)}." if reasons else ""
     points = [("Caution", caution) for caution in validation.cautions]
     points.append(
         (
             "Data",
             f"{len(cohort):,} rows of {cohort.patients:,} patients. The model was developed on "
-            f"{bundle.case_mix.rows:,} rows of {bundle.case_mix.patients:,} patients.",
+            f"{bundle.case_mix.rows:,} rows of {bundle.case_mix.patients:,} patients.{left_out}",
         )
     )
     large = mix[mix["difference"].abs() >= LARGE_DIFFERENCE].sort_values("difference", key=abs, ascending=False)
@@ -88,8 +91,8 @@ def summary(validation: Validation) -> list[tuple[str, str]]:
     points.append(("Case mix", f"The largest standardised differences from development: {named}." if named else none))
     points += (_forecast_points if bundle.dictionary.study == "progression" else _classifier_points)(validation)
     if update := validation.update:
-        text = f"Chosen: {_counted(update.choices)}. In the {FOLDS} folds of its cross-validation: {_counted(update.fold_choices)}."
-        if (gain := validation.tables.get("gain")) is not None:
+        text = f"Chosen: {_counted(update.choices)}. In cross-validation: {_counted(update.fold_choices)}."
+        if (gain := validation.tables.get("gain")) is not None and update.fold_choices.keys() != {NO_CHANGE}:
             loss = gain.set_index("metric").loc["log_loss"]
             text += f" On unseen patients it changed log loss (lower is better) by {with_interval(loss, '+.3f')}."
         points.append(("Recalibration", text))

@@ -25,10 +25,11 @@ function barRow(label, kind, start, width, text) {
     element("td", { "aria-hidden": true }, element("div", { class: "track" }, bar)), element("td", {}, text));
 }
 
-export function drawProbabilities({ probabilities, grade, plausible_grades: plausible, management }, levels, confidence) {
+export function drawProbabilities({ probabilities, grade, plausible_grades: plausible, management }, reply) {
+  const { outcome, levels, confidence } = reply;
   const named = grade ?? levels.at(-1);
   const verdict = grade === null
-    ? [percent(probabilities[named]), element("small", {}, ` probability of “${named}”`)]
+    ? [percent(probabilities[named]), element("small", {}, ` probability of ${named === "yes" ? outcome : `“${named}”`}`)]
     : [grade, element("small", {}, ` is the likeliest grade, at ${percent(probabilities[grade])}`)];
   const rows = levels.map(level => {
     const likely = plausible ? plausible.includes(level) : level === named;
@@ -39,6 +40,8 @@ export function drawProbabilities({ probabilities, grade, plausible_grades: plau
     element("p", { class: "verdict" }, verdict),
     plausible && line(`Plausible grades (${confidence}% set): `, "plausible", plausible.join(", ")),
     element("table", { class: "bars levels", "aria-label": "Probabilities" }, element("tbody", {}, rows)),
+    plausible && element("p", { class: "hint" },
+      `The set is built to hold the true grade in ${confidence}% of the cases of each grade. The bars are this case’s own chances.`),
     management && line(`Usual management of a ${grade} hand: `, "management", management),
   ];
 }

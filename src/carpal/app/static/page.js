@@ -60,7 +60,8 @@ async function showResult() {
     controls.filter(one => one.type !== "radio" || one.checked).map(one => [one.name, one.value.trim() || null]));
   let place = answer;
   try {
-    const { predictions: [found], levels, confidence, visit_unit: visitUnit } = await predict(row, false, signal);
+    const reply = await predict(row, false, signal);
+    const [found] = reply.predictions;
     if (found.errors.length) {
       mark(found.errors, true);
       answer.append(element("p", { class: "error" }, "No prediction."), list(found.errors, "errors"));
@@ -68,10 +69,11 @@ async function showResult() {
       return;
     }
     mark(found.warnings, false);
+    const warnings = list(found.warnings, "warnings");
     const drawn = found.probabilities
-      ? drawProbabilities(found, levels, confidence)
-      : found.forecasts.map(forecast => drawForecast(forecast, visitUnit));
-    answer.append(...[...drawn, list(found.warnings, "warnings")].filter(Boolean));
+      ? [...drawProbabilities(found, reply), warnings]
+      : [warnings, ...found.forecasts.map(forecast => drawForecast(forecast, reply.visit_unit))];
+    answer.append(...drawn.filter(Boolean));
     byId("print").hidden = false;
     byId("result-title").focus({ preventScroll: true });
     if (answer.getBoundingClientRect().top < 0 || answer.getBoundingClientRect().top > innerHeight / 2) {
