@@ -64,10 +64,9 @@ def hold_out(
         return Space(name, [Input(name=name) for name in names], predict, centroids, derive(training), derive(tested))
 
     features = derived(FEATURES, stack.features.names, stack.features.transform, stack.predict_features)
-    widest = max(member.columns for member in stack.members.values())
     spaces = [
         Space(INPUTS, cohort.dictionary.inputs, stack.predict, background, training, tested),
-        replace(features, used=stack.passthrough or widest > len(stack.features.plain_names)),
+        replace(features, used=stack.uses_derived),
         derived(META, stack.meta_names, stack.meta_features, stack.meta.predict),
     ]
     return HeldOut(

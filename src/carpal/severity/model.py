@@ -115,22 +115,23 @@ class Stack(Classifier, tag="stack"):
         names = [f"{member}: {level}" for member in self.members for level in self.levels] + self.features.names
         return [names[position] for position in self.selected]
 
+    @property
+    def uses_derived(self) -> bool:
+        plain = len(self.features.plain_names)
+        return self.passthrough or any(member.columns > plain for member in self.members.values())
+
     def meta_features(self, matrix: np.ndarray) -> np.ndarray:
-        return self._first_level(self._engineer(matrix))
+        return self._first_level(self.features.transform(matrix, self.uses_derived))
 
     def predict(self, matrix: np.ndarray) -> np.ndarray:
         probabilities = np.empty((len(matrix), len(self.levels)))
         for start in range(0, len(matrix), _BLOCK):
             block = slice(start, start + _BLOCK)
-            probabilities[block] = self.predict_features(self._engineer(matrix[block]))
+            probabilities[block] = self.predict_features(self.features.transform(matrix[block], self.uses_derived))
         return probabilities
 
     def predict_features(self, features: np.ndarray) -> np.ndarray:
         return self.meta.predict(self._first_level(features))
-
-    def _engineer(self, matrix: np.ndarray) -> np.ndarray:
-        widest = max(member.columns for member in self.members.values())
-        return self.features.transform(matrix, derived=self.passthrough or widest > len(self.features.plain_names))
 
     def _first_level(self, features: np.ndarray) -> np.ndarray:
         probabilities = [member.predict(features) for member in self.members.values()]
