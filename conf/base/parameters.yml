@@ -2,7 +2,7 @@
 
 output_dir: data  # everything that a run writes goes below it
 seed: 0
-jobs: null  # worker processes; null is one per core. It changes no figure.
+jobs: null  # worker processes; null is one per core, memory allowing. It changes no figure.
 
 severity:
   file: null  # your table, one row per hand; null is a simulated cohort
@@ -10,7 +10,7 @@ severity:
   sheet: null  # of a workbook
   splits:  # always by patient
     folds: 5  # outer cross-validation
-    repeats: 1
+    repeats: 2  # one pass over the folds moves the scores with the seed
     inner_folds: 5  # within each training set
     holdout: 0.294  # the share in a single test set beside the folds, as in the paper; 0 for none
 

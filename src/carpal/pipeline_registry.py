@@ -1,6 +1,5 @@
 """The pipelines. Each holds its own nodes and those upstream of them, so any one runs on a fresh clone."""
 
-import sys
 from importlib import import_module
 
 from kedro.pipeline import Pipeline
@@ -10,8 +9,7 @@ from carpal.project import STAGES, study_of
 
 def register_pipelines() -> dict[str, Pipeline]:
     own = {stage: _own_nodes(stage) for stage in STAGES}
-    graph = _runnable(Pipeline(list(own.values())))  # SCAFFOLD
-    own = {stage: nodes & graph for stage, nodes in own.items()}  # SCAFFOLD
+    graph = Pipeline(list(own.values()))
     # The main job also describes its cohort and its synthetic rows.
     own["severity_stacking"] += (own["data_processing"] + own["augmentation"]).only_nodes_with_tags("severity")
     named = {stage: graph.to_nodes(*(node.name for node in nodes.nodes)) for stage, nodes in own.items()}
@@ -20,24 +18,5 @@ def register_pipelines() -> dict[str, Pipeline]:
 
 def _own_nodes(stage: str) -> Pipeline:
     """Grouped for kedro-viz, and tagged with their study. Datasets keep their names."""
-    try:
-        nodes = import_module(f"carpal.pipelines.{stage}.pipeline").create_pipeline().nodes
-    except Exception as error:  # SCAFFOLD
-        if f"carpal.pipelines.{stage}" not in str(error):
-            _note(f"[{stage} left out: {error!r}]")
-        nodes = []
+    nodes = import_module(f"carpal.pipelines.{stage}.pipeline").create_pipeline().nodes
     return Pipeline([node._copy(namespace=stage).tag(study_of(node.outputs[0])) for node in nodes])
-
-
-def _runnable(graph: Pipeline) -> Pipeline:  # SCAFFOLD
-    if missing := sorted(name for name in graph.inputs() if not name.startswith("params:")):
-        _note(f"[left out: nodes that wait for {', '.join(missing[:6])}]")
-        return graph - graph.from_inputs(*missing)
-    return graph
-
-
-def _note(line: str) -> None:  # SCAFFOLD
-    import multiprocessing
-
-    if multiprocessing.current_process().name == "MainProcess":
-        print(line, file=sys.stderr)  # noqa: T201

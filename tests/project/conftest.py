@@ -73,6 +73,9 @@ class Toy:
             dictionary = Dictionary(study="severity", inputs=(Input(name="x"),))
             return Cohort(dictionary, pd.DataFrame({"x": numbers}), rows, rows, rows, simulated=file is None)
 
+        def plan(splits: SplitSettings, more: SplitSettings):
+            return None
+
         def fit(cohort, seed):
             self.scratches.append(scratch.folder())
             self.enter("fit")
@@ -80,7 +83,7 @@ class Toy:
 
         def package(table):
             self.enter("package")
-            return ToyBundle(table["total"][0]), f"The total is {table['total'][0]}."
+            return ToyBundle(table["total"][0]), f"The total is {table['total'][0]}.", {"models": {}}
 
         def compare(table, splits: SplitSettings):
             self.enter("compare")
@@ -92,12 +95,15 @@ class Toy:
         main = stage("data_processing", (read, "params:severity.file", "severity_cohort")) + stage(
             "severity_stacking",
             (fit, ["severity_cohort", "params:seed"], "severity_total_table"),
-            (package, "severity_total_table", ["severity_bundle", "severity_total_verdict"]),
+            (package, "severity_total_table", ["severity_bundle", "severity_total_verdict", "severity_metrics"]),
         )
         later = stage(
             "stats_comparison", (compare, ["severity_total_table", "params:severity.splits"], "severity_rank_table")
         )
         other = stage("data_processing", (read, "params:diagnosis.file", "diagnosis_cohort"))
+        other += stage(
+            "data_processing", (plan, ["params:diagnosis.splits", "params:progression.splits"], "diagnosis_split_plan")
+        )
         return {
             "__default__": main + later + other,
             "severity_stacking": main,
@@ -126,7 +132,7 @@ class SmallJob:
         simulate(0, patients=120).to_csv(home / "hands.csv", index=False)
 
     def start(self, folder, params="seed=0", prefix=()):
-        command = [*prefix, sys.executable, "-m", "carpal", "--env", "quick", "--pipeline", "severity_stacking"]
+        command = [*prefix, sys.executable, "-m", "carpal", "run", "--env", "quick", "--pipeline", "severity_stacking"]
         command += ["--to-outputs", "severity_bundle,severity_roc_figure"]
         command += ["--params", f"severity.file=hands.csv,output_dir={folder},jobs=2,{params}"]
         output = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}

@@ -3,6 +3,7 @@
 import pytest
 
 from carpal.errors import UserError
+from carpal.project import config
 from carpal.project.config import parse_params
 
 
@@ -13,11 +14,11 @@ def write(toy, name, text):
 
 
 def test_each_layer_overrides_single_keys_of_the_one_below(toy):
-    write(toy, "base", "seed: 1\nseverity: {splits: {folds: 9, repeats: 2, holdout: 0.1}}")
+    write(toy, "base", "seed: 1\nseverity: {splits: {folds: 9, holdout: 0.1}}")
     write(toy, "local", "seed: 2\nseverity: {file: mine.csv, splits: {folds: 8}}\ndiagnosis:")
     params = toy.session("quick", severity={"splits": {"holdout": 0.2}}).load_context().params
     assert (params["seed"], params["severity"]["file"], params["diagnosis"]["file"]) == (2, "mine.csv", None)
-    assert dict(params["severity"]["splits"]) == {"folds": 3, "inner_folds": 3, "repeats": 2, "holdout": 0.2}
+    assert dict(params["severity"]["splits"]) == {"folds": 3, "inner_folds": 3, "repeats": 1, "holdout": 0.2}
 
 
 @pytest.mark.parametrize(
@@ -53,6 +54,13 @@ def test_a_mistake_is_named_before_any_work(toy, given, message):
 def test_unreadable_yaml_names_its_folder(toy, text):
     write(toy, "local", text)
     with pytest.raises(UserError, match=r"local|not a setting"):
+        toy.run()
+
+
+def test_a_mistake_in_a_clones_own_base_is_caught_too(toy):
+    path = config.BUILT_IN_CONF / "base/parameters.yml"
+    path.write_text(path.read_text().replace("seed:", "sead:"))
+    with pytest.raises(UserError, match=r"'seed' is missing(?s:.*)Did you mean 'seed'"):
         toy.run()
 
 

@@ -78,6 +78,13 @@ def test_a_replaced_or_withdrawn_bundle_is_kept(toy):
     assert not list(toy.out.rglob("severity.carpal"))
 
 
+def test_a_real_studys_withdrawn_metrics_are_kept(toy):
+    toy.run(severity=toy.file())
+    metrics = toy.published()["05_tables/severity_metrics.json"]
+    toy.run("stats_comparison", severity=toy.file("4 5"))
+    assert kept(toy) == [b"6.0", metrics]
+
+
 def test_the_users_own_files_and_edits_survive(toy):
     toy.run()
     (toy.out / "05_tables/notes.csv").write_text("mine")

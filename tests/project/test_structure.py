@@ -91,12 +91,12 @@ def test_patient_rows_stay_in_their_folders_with_no_preview(context, datasets):
 def test_every_parameter_is_used(context, graph):
     # A report lists its study's whole section, which is no use of it.
     taken = {name.removeprefix(PREFIX) for name in graph.inputs()} - set(STUDIES) | {"output_dir", "jobs", "cluster"}
-    keys = leaves(context.config_loader.defaults())
+    keys = leaves(context.config_loader["parameters"])
     assert [key for key in keys if not any(f"{key}.".startswith(f"{section}.") for section in taken)] == []
 
 
 def test_the_built_in_parameters_list_every_setting_at_its_default(context, graph):
-    defaults = context.config_loader.defaults()
+    defaults = context.config_loader["parameters"]
     for key, kind in parameter_types(graph).items():
         if isinstance(kind, type) and issubclass(kind, BaseModel):
             assert set(value_at(defaults, key)) == set(kind.model_fields), key

@@ -30,10 +30,6 @@ class LayeredConfig(OmegaConfigLoader):
             merged = _merge(merged, self._read(folder, key))
         return merged
 
-    def defaults(self) -> dict[str, Any]:
-        """The built-in parameters, untouched by the user's."""
-        return LayeredConfig(BUILT_IN_CONF, env="base")._read(BUILT_IN_CONF / "base", "parameters")
-
     def _folders(self) -> list[Path]:
         roots = dict.fromkeys([BUILT_IN_CONF.resolve(), Path(self.conf_source).resolve()])
         known = {"local"} | {path.name for root in roots for path in root.glob("*") if path.is_dir()}

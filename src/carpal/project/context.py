@@ -2,14 +2,13 @@
 
 from functools import cached_property
 from pathlib import Path
-from typing import Any, cast
+from typing import Any
 
 from kedro.framework.context import KedroContext
 from kedro.framework.project import pipelines
 from kedro.io import CatalogProtocol
 
 from carpal.errors import UserError
-from carpal.project.config import LayeredConfig
 from carpal.project.parameters import check_parameters
 
 
@@ -18,8 +17,7 @@ class CheckedContext(KedroContext):
 
     @cached_property
     def params(self) -> dict[str, Any]:
-        config = cast(LayeredConfig, self.config_loader)
-        return check_parameters(config["parameters"], config.defaults(), pipelines["__default__"])
+        return check_parameters(self.config_loader["parameters"], pipelines["__default__"])
 
     @property
     def output_dir(self) -> Path:

@@ -26,8 +26,6 @@ SIMULATED = "simulated"
 class Stored(AbstractDataset):
     """A value in a file, perhaps with companions under other suffixes. kedro-viz shows only those with `preview`."""
 
-    keeps_replaced = False
-
     def __init__(self, filepath: str, metadata: dict[str, Any] | None = None) -> None:
         self.filepath = Path(filepath)
         self.metadata = metadata
@@ -181,8 +179,6 @@ class CohortDataset(Stored):
 
 
 class BundleDataset(Stored):
-    keeps_replaced = True
-
     def write(self, value: Any, path: Path, simulated: bool) -> None:
         value.save(path)
 

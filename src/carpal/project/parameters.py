@@ -1,4 +1,4 @@
-"""Every parameter, checked before any work: its name against the built-in ones, its value against its type."""
+"""Every parameter, checked before any work: its name against those that nodes take, its value against its type."""
 
 import inspect
 from collections.abc import Iterator
@@ -41,10 +41,10 @@ _OWN_TYPES: dict[str, Any] = {
 }
 
 
-def check_parameters(given: dict[str, Any], defaults: dict[str, Any], graph: Pipeline) -> dict[str, Any]:
+def check_parameters(given: dict[str, Any], graph: Pipeline) -> dict[str, Any]:
     """`given`, with each section that a node takes as an `Options` class turned into one."""
     types = parameter_types(graph)
-    _refuse(list(_unknown_keys(given, defaults, types)))
+    _refuse(list(_misnamed(given, types)))
     checked, faults = deepcopy(given), []
     for key in sorted(types, reverse=True):  # a section comes after its parts
         section, _, name = key.rpartition(".")
@@ -60,7 +60,7 @@ def check_parameters(given: dict[str, Any], defaults: dict[str, Any], graph: Pip
 
 def parameter_types(graph: Pipeline) -> dict[str, Any]:
     """The type of each dotted key, as the nodes that take it annotate it."""
-    types = {}
+    types: dict[str, Any] = {name.removeprefix(PREFIX): Any for name in graph.inputs()}
     for node in graph.nodes:
         signature = inspect.signature(node.func, follow_wrapped=not isinstance(node.func, partial))
         positional, named = node._process_inputs_for_bind(node._inputs)
@@ -79,18 +79,23 @@ def _is_section(kind: Any) -> bool:
     return inspect.isclass(kind) and issubclass(kind, BaseModel)
 
 
-def _unknown_keys(given: dict, known: dict, types: dict[str, Any], prefix: str = "") -> Iterator[str]:
+def _misnamed(given: dict, types: dict[str, Any], prefix: str = "") -> Iterator[str]:
+    """Faults in the keys of one level. An `Options` class checks the levels below it."""
+    known = dict.fromkeys(key.removeprefix(prefix).partition(".")[0] for key in types if key.startswith(prefix))
+    for name in known.keys() - given.keys():
+        yield f"'{prefix}{name}' is missing from conf/base."
     for name, value in given.items():
         key = f"{prefix}{name}"
         if name not in known:
             # A right name at the wrong depth is as likely as a wrong name.
-            homes = [f"'{prefix}{other}'" for other in _dotted(known) if other.endswith(f".{name}")]
+            homes = [f"'{prefix}{other}'" for other in _dotted(given) if other.endswith(f".{name}")]
             hint = f"Did you mean {' or '.join(homes)}?" if homes else suggest(name, known)
             yield f"'{key}' is not a setting. {hint}"
-        elif isinstance(known[name], dict) and not isinstance(value, dict):
-            yield f"'{key}' is a section, not one value. It holds: {', '.join(map(str, known[name]))}."
-        elif isinstance(known[name], dict) and not _is_section(types.get(key)):  # which checks its own keys
-            yield from _unknown_keys(value, known[name], types, f"{key}.")
+        elif not _is_section(types.get(key)) and any(other.startswith(f"{key}.") for other in types):
+            if isinstance(value, dict):
+                yield from _misnamed(value, types, f"{key}.")
+            else:
+                yield f"'{key}' is a section, not one value. Name a setting in it, as {key}.NAME=VALUE."
 
 
 def _dotted(section: dict) -> Iterator[str]:

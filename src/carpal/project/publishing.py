@@ -26,7 +26,12 @@ class Entry(BaseModel):
     key: str
     sha256: str | None
     simulated: bool
-    keep: bool  # under a dated name, when it is replaced
+
+    @property
+    def precious(self) -> bool:
+        """What may have been handed on or cited, and what another version could not make again."""
+        cited = self.dataset.endswith("_metrics") or "_report_" in self.dataset
+        return self.dataset.endswith("_bundle") or (cited and not self.simulated)
 
 
 _ENTRIES = TypeAdapter(dict[str, Entry])
@@ -68,7 +73,7 @@ def publish(
 ) -> list[Path]:
     """Publish `slots`, and withdraw their studies' other files whose keys are no longer those in `keys`.
 
-    Returns the files kept under a dated name: bundles, and anything that a run did not write as it now stands.
+    Returns the files kept under a dated name: the precious, and anything that a run did not write as it now stands.
     """
     before = read_manifest(folder)
     sources, entries = {}, {}
@@ -81,7 +86,6 @@ def publish(
                 key=keys[dataset],
                 sha256=file_key(cached),
                 simulated=study_of(dataset) in simulated,
-                keep=slot.dataset.keeps_replaced,
             )
     studies = {study_of(dataset) for dataset in slots}
     stale = [
@@ -91,11 +95,8 @@ def publish(
     ]
     found = {name: file_key(folder / name) for name in (*entries, *stale)}
     changed = [name for name, entry in entries.items() if found[name] != entry.sha256]
-    precious = [
-        name
-        for name in (*changed, *stale)
-        if (folder / name).exists() and (name not in before or before[name].keep or before[name].sha256 != found[name])
-    ]
+    disposable = {name for name, entry in before.items() if not entry.precious and entry.sha256 == found.get(name)}
+    precious = [name for name in (*changed, *stale) if (folder / name).exists() and name not in disposable]
     after = {name: entry for name, entry in before.items() if name not in stale} | entries
 
     # Everything that needs disk space happens before the first result is touched; only renames follow.

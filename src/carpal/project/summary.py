@@ -31,8 +31,8 @@ def show_summary(folder: Path, slots: dict[str, Slot], kept: list[Path], reused:
             if isinstance(slot.dataset, BundleDataset | File):
                 console.print(f"  {slot.dataset.filepath}", style="cyan", soft_wrap=True)
     console.print()
-    for path in kept:
-        console.print(f"An earlier file is kept as {path}", soft_wrap=True)
+    if kept:
+        console.print(f"Kept in {kept[0].parent}: {', '.join(path.name for path in kept)}", soft_wrap=True)
     console.print(f"Tables, figures and models are in {folder} ({reused} of {total} steps reused).", soft_wrap=True)
 
 

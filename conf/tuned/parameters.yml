@@ -1,0 +1,2 @@
+severity:
+  splits: {repeats: 1}  # each fit is costly here
