@@ -51,7 +51,7 @@ def test_real_trials(real_data, tmp_path, trial):
     (tmp_path / "trial.yml").write_text(TRIALS[trial])
     file = real_data / "repeated" / f"{trial}.csv"
     settings = f"progression.file={file},progression.dictionary=trial.yml,output_dir=out,jobs=1"
-    command = [sys.executable, "-m", "carpal", "run", "--pipeline", "csa_progression", "--params", settings]
+    command = [sys.executable, "-m", "carpal", "--pipeline", "csa_progression", "--params", settings]
     subprocess.run(command, cwd=tmp_path, check=True)
     overall = pd.read_csv(only(tmp_path / "out", "progression/overall.csv")).set_index("candidate")
     assert overall["mae"]["selected"] < min(overall["mae"]["no_change"], overall["mae"]["mean_change"])
