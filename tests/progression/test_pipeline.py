@@ -38,11 +38,12 @@ def test_a_run_leaves_the_public_files(quick_run):
     assert list(anova)[:8] == ["measure", "effect", "F", "df1", "df2", "p", "epsilon", "p_gg"]
     assert anova["effect"].tolist() == ["group", "time", "interaction"] * 3
     metrics = json.loads(only(quick_run, "progression_metrics.json").read_text())
-    assert metrics["cohort"] == {"rows": 80, "patients": 80, "simulated": True}
     assert len(metrics["models"]) == 6 * 3 * 5  # candidates, measures and horizons
     assert load_model(only(quick_run, "progression.carpal")).metrics == metrics
     counts, rows = (pd.read_csv(only(quick_run, f"progression/left_out{end}.csv")) for end in ("", "_rows"))
     assert counts["left_out"].sum() == len(rows) > 0
+    (patients,) = set(counts["analysed"] + counts["left_out"])  # those who missed a visit included
+    assert metrics["cohort"] == {"rows": patients, "patients": patients, "simulated": True}
 
 
 @pytest.mark.slow

@@ -7,12 +7,12 @@ import pandas as pd
 from carpal.bundle.bundle import Bundle
 from carpal.bundle.packaging import package_forecaster
 from carpal.cohorts.cohort import Cohort
+from carpal.cohorts.sheets import csv_text
 from carpal.progression.fitting import SELECTED
 from carpal.progression.forecasts import forecast_account
 from carpal.progression.model import Forecaster
 from carpal.progression.scores import HORIZON, error_differences, metrics_file, score_table, training_r2
 from carpal.progression.settings import ForecastSettings
-from carpal.runtime.csv import as_csv
 from carpal.validation.bootstrap import IntervalSettings
 from carpal.validation.predictions import in_splits
 from carpal.validation.splits import FINAL, HOLDOUT, SplitSettings
@@ -40,7 +40,7 @@ def count_left_out(
     """Of the tests and the forecasts together: the counts, and the source rows."""
     own = forecast_account(cohort, forecasts)
     rows = pd.concat([absent, own.rows()]).assign(**({"data": "simulated"} if cohort.simulated else {}))
-    return pd.concat([account, own.table()], ignore_index=True), as_csv(rows).encode()
+    return pd.concat([account, own.table()], ignore_index=True), csv_text(rows).encode()
 
 
 def package(
