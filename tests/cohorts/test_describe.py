@@ -49,12 +49,10 @@ def test_moments_match_scipy(hands):
 
 def test_a_second_copy_of_each_hand_adds_no_evidence_per_patient(hands):
     twice = np.tile(np.arange(len(hands)), 2)
-    doubled = replace(
-        hands, values=hands.values.iloc[twice], outcome=hands.outcome[twice], patient=hands.patient[twice]
-    )
-    once, again = describe.associations(hands), describe.associations(doubled)
+    doubled = replace(hands, values=hands.values.iloc[twice], outcome=hands.outcome[twice], patient=twice)
+    once, again = describe.associations(hands, 0), describe.associations(doubled, 0)
     assert (again["p"] < once["p"]).all()
-    assert again["p_one_row_per_patient"].equals(once["p_one_row_per_patient"])
+    assert again["p_one_row_per_patient"].tolist() == pytest.approx(once["p"].tolist())
 
 
 @settings(max_examples=80)
@@ -85,7 +83,7 @@ def test_empty_constant_and_oddly_named_columns_are_described_and_drawn(hands):
         site=pd.Categorical.from_codes(np.arange(rows) % 12 - 1, [f"$\\site{n}$" for n in range(12)]),
         **{"$x^$": hands.outcome + np.arange(rows) % 2.0},
     )
-    assert describe.associations(cohort)["p"].notna().tolist() == [False, False, False, True, True]
+    assert describe.associations(cohort, 0)["p"].notna().tolist() == [False, False, False, True, True]
     assert describe.characteristics(cohort)["missing"].iloc[0] == rows
     assert describe.statistics(cohort)["count"].tolist() == [0, rows, (hands.outcome == 2).sum(), rows]
     for draw, make, label in [

@@ -7,13 +7,13 @@ import pytest
 
 from carpal.severity import comparison
 from carpal.severity.cross_fit import cross_fit
-from carpal.severity.fitting import fit_stack
+from carpal.severity.fitting import fit_stack, stack_fits
 from carpal.severity.learners import LEARNERS
 from carpal.severity.meta import assemble_meta_features
 from carpal.severity.rivals import RIVALS, rival_predictions
 from carpal.severity.settings import META_LEARNERS, PAPER_LEARNERS, StackSettings
 from carpal.severity.training import features_for, training_for
-from carpal.severity.variants import ENGINEERED, STACKED, Fold, meta_predictions, recipe_predictions, stack_of
+from carpal.severity.variants import ENGINEERED, STACKED, Fold, meta_predictions, recipe_predictions
 from carpal.validation.predictions import probabilities_of
 from carpal.validation.splits import SplitSettings, plan_splits, splits_of
 
@@ -55,7 +55,7 @@ def fold_of(cohort, split, settings, sampler):
     features = features_for(cohort, split)
     training = training_for(cohort, split, features, sampler, 0)
     fits = {name: cross_fit(name, settings.of(name), training) for name in settings.candidates}
-    stack = stack_of(fits, features, training, settings)
+    stack = stack_fits(fits, features, training, settings).stack
     return Fold(cohort, split, features, settings, fits, stack.predict(cohort.matrix[split.test])), training
 
 

@@ -8,6 +8,7 @@ from scipy import stats
 
 from carpal.cohorts.cohort import Cohort
 from carpal.cohorts.inputs import Input
+from carpal.runtime.seeds import derive_seed
 
 MOST_DRAWN = 12  # inputs of each kind in one figure
 MOST_BINS = 25
@@ -62,16 +63,18 @@ def statistics(cohort: Cohort) -> pd.DataFrame:
     )
 
 
-def associations(cohort: Cohort) -> pd.DataFrame:
+def associations(cohort: Cohort, seed: int) -> pd.DataFrame:
     """Each input against the outcome, by Kruskal-Wallis or Pearson's test.
 
     Both take rows to be independent, which a patient's two hands are not. So each is repeated on one row a patient.
     """
-    first = np.unique(cohort.patient, return_index=True)[1]
+    # At random, because a file may always list the right hand, or the worse one, first.
+    order = np.random.default_rng(derive_seed(seed, "associations")).permutation(len(cohort))
+    one = order[np.unique(cohort.patient[order], return_index=True)[1]]
     rows = []
     for item, column in _inputs(cohort):
         name, test = ("Chi-square", _chi_square) if item.kind == "category" else ("Kruskal-Wallis", kruskal_wallis)
-        rows.append((item.title, name, *test(column, cohort.outcome), test(column[first], cohort.outcome[first])[1]))
+        rows.append((item.title, name, *test(column, cohort.outcome), test(column[one], cohort.outcome[one])[1]))
     return pd.DataFrame(rows, columns=["input", "test", "statistic", "p", "p_one_row_per_patient"])
 
 

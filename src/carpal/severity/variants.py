@@ -8,11 +8,11 @@ import pandas as pd
 from carpal.augmentation.samplers import SAMPLERS, Sampler
 from carpal.cohorts.cohort import Cohort
 from carpal.runtime.seeds import derive_seed
-from carpal.severity.calibrate import calibrate
 from carpal.severity.cross_fit import CrossFit, cross_fit, fit_learner
 from carpal.severity.features import Features
-from carpal.severity.meta import MetaFeatures, assemble_meta_features, fit_meta_learner, select_meta_features
-from carpal.severity.model import Member, Stack
+from carpal.severity.fitting import stack_fits
+from carpal.severity.meta import MetaFeatures, fit_meta_learner
+from carpal.severity.model import Member
 from carpal.severity.settings import BASELINE, META_LEARNERS, PAPER_LEARNERS, StackSettings
 from carpal.severity.training import Training, training_for
 from carpal.validation.predictions import join_predictions, prediction_rows
@@ -24,7 +24,7 @@ ABLATION = {
     "none": "C1: XGBoost alone",
     "adasyn": "C2: with ADASYN",
     ENGINEERED: "C3: with engineered features",
-    STACKED: "C4: with stacking",
+    STACKED: "C4: with the calibrated stack",
 }
 
 
@@ -60,7 +60,7 @@ def recipe_predictions(fold: Fold, in_use: Sampler, seed: int) -> pd.DataFrame:
 
     # Tuned settings are kept, so that only the part under test changes.
     engineered = {name: fold.settings.of(name).model_copy(update={"engineered": True}) for name in PAPER_LEARNERS}
-    full = fold.settings.model_copy(update=engineered)
+    full = fold.settings.without_search().model_copy(update=engineered)
     fits = {
         name: fit
         for name, fit in fold.fits.items()
@@ -70,15 +70,8 @@ def recipe_predictions(fold: Fold, in_use: Sampler, seed: int) -> pd.DataFrame:
     if changed := fold.fits.keys() - fits.keys():
         training = training_for(fold.cohort, fold.split, fold.features, "adasyn", seed)
         fits |= {name: cross_fit(name, full.of(name), training) for name in changed}
-        stacked = stack_of(fits, fold.features, training, full).predict_features(test)
+        stacked = stack_fits(fits, fold.features, training, full).stack.predict_features(test)
     return fold.table(probabilities | {ENGINEERED: fits["xgboost"].member.predict(test), STACKED: stacked})
-
-
-def stack_of(fits: dict[str, CrossFit], features: Features, training: Training, settings: StackSettings) -> Stack:
-    """The stack over uncalibrated fits that are already made, with no search."""
-    fits = calibrate(fits, training, settings)
-    meta_features = select_meta_features(assemble_meta_features(fits, training, settings), training, settings.meta)
-    return fit_meta_learner(features, fits, meta_features, training, settings.meta)[0]
 
 
 def meta_predictions(fold: Fold, meta_features: MetaFeatures, training: Training) -> pd.DataFrame:

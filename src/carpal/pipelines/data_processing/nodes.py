@@ -41,10 +41,10 @@ def describe_cohort(cohort: Cohort) -> tuple[pd.DataFrame, pd.DataFrame, pd.Data
     return describe.participant_flow(cohort), describe.characteristics(cohort), outlier_table(cohort)
 
 
-def describe_inputs(cohort: Cohort) -> dict[str, pd.DataFrame]:
+def describe_inputs(cohort: Cohort, seed: int) -> dict[str, pd.DataFrame]:
     return {
         "statistics": describe.statistics(cohort),
-        "associations": describe.associations(cohort),
+        "associations": describe.associations(cohort, seed),
         "correlations": describe.correlations(cohort),
         "histograms": describe.histograms(cohort),
         "spread": describe.spread_by_outcome(cohort),

@@ -47,7 +47,7 @@ def _of_severity() -> list[Node]:
     }
     tables = {name: f"severity_{name}_table" for name in ("statistics", "associations", *drawings)}
     return [
-        Node(nodes.describe_inputs, "severity_cohort", tables, name="describe_inputs"),
+        Node(nodes.describe_inputs, ["severity_cohort", SEED], tables, name="describe_inputs"),
         Node(nodes.describe_features, "severity_cohort", "severity_features_table", name="engineer_features"),
         Node(figures.feature_figure, "severity_features_table", "severity_features_figure", name="draw_features"),
         *(

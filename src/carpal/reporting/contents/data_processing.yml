@@ -37,7 +37,7 @@ severity:
       - name: severity_associations_table
         caption: >-
           Each input against the grade. Two rows of one patient are not independent, so each test is repeated on
-          every patient's first row alone.
+          one row of each patient, drawn at random.
         paper: Table 5
       - name: severity_features_figure
         caption: How well each input and engineered feature separates the grades on its own (at most the best 60).

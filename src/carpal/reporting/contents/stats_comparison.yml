@@ -55,7 +55,9 @@ severity:
       - name: severity_recipe_changes_table
         caption: What each change does to accuracy and to log loss (lower is better), with 95% intervals.
       - name: severity_ablation_table
-        caption: Each configuration adds to the one before. Mean and SD over the folds.
+        caption: >-
+          Each configuration adds to the one before; means over the folds. C4 also calibrates its members on real
+          rows, which undoes ADASYN's shift of the probabilities.
         columns: [configuration, accuracy, accuracy_sd, f1_macro, mcc, roc_auc, log_loss]
         paper: Table 14
       - name: severity_ablation_figure

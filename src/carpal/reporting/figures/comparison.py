@@ -53,7 +53,7 @@ def _means(table: pd.DataFrame, labels: Sequence[str], metrics: Sequence[str]) -
     for axes, metric in zip(panels, metrics, strict=True):
         axes.errorbar(table[metric], places, xerr=table[f"{metric}_sd"].fillna(0), fmt="o", elinewidth=1)
         axes.set_xlabel(AXES.get(metric, readable(metric)))
-        axes.locator_params(axis="x", nbins=3)
+        axes.locator_params(axis="x", nbins=12 // len(metrics), steps=[1, 2, 5, 10])
         axes.grid(axis="x")
     panels[0].set_yticks(places, labels)
     panels[0].set_ylim(len(table) - 0.5, -0.5)
