@@ -14,7 +14,8 @@ from carpal.validation.splits import SplitSettings
 
 def describe_cohort(cohort: Cohort) -> str:
     dictionary = cohort.dictionary
-    size = f"{len(cohort):,} rows from {cohort.patients:,} {'simulated ' * cohort.simulated}patients"
+    rows = f"{len(cohort):,} rows from " * (len(cohort) > cohort.patients)
+    size = f"{rows}{cohort.patients:,} {'simulated ' * cohort.simulated}patients"
     inputs = f"{len(dictionary.inputs)} input{'s' * (len(dictionary.inputs) != 1)}"
     if not dictionary.levels:
         measures = listed(measure.name for measure in dictionary.measures)

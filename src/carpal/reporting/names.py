@@ -19,6 +19,8 @@ _NAMES = {
     "candidate": "Model",
     "spline": "Spline regression",
     "p_gg": "p (GG)",
+    "t_p": "p of t",
+    "median_se": "Median squared error",
     "p": "p",
     "t": "t",
     "n": "n",
@@ -26,8 +28,8 @@ _NAMES = {
     "df1": "df1",
     "df2": "df2",
 }
-_INITIALS = """adasyn anova auc bctq bmi ci csa cts ece f f1 fss gg iqr ks lda lime mae mcc mse npv nrs pb pca qda rfe
-    rmse roc sd se sgd shap smote sss"""
+_INITIALS = """adasyn anova auc bctq bmi ci csa cts ece f f1 fss gg h iqr ks lda lime mae mcc mse npv nrs pb pca qda rfe
+    rmse roc sd se sgd shap smote sss w"""
 _WORDS = {word: word.upper() for word in _INITIALS.split()} | {
     "xgboost": "XGBoost",
     "lightgbm": "LightGBM",
@@ -38,6 +40,8 @@ _WORDS = {word: word.upper() for word in _INITIALS.split()} | {
     "adagrad": "Adagrad",
     "cts6": "CTS-6",
     "r2": "R²",
+    "cohens": "Cohen's",
+    "rho": "ρ",
     "eta2": "η²",
 }
 
@@ -47,7 +51,7 @@ def readable(name: object) -> str:
     if (key := str(name)) in _NAMES:
         return _NAMES[key]
     words = " ".join(_WORDS.get(word, word) for word in key.split("_"))
-    return words[:1].upper() + words[1:]
+    return words if words.startswith("p ") else words[:1].upper() + words[1:]
 
 
 def listed(words: Iterable[object]) -> str:

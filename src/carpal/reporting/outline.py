@@ -44,8 +44,6 @@ def outline(study: str) -> dict[str, list[Part]]:
     sections: dict[str, list[Part]] = {}
     for pipeline in _PIPELINES:
         path = files("carpal.reporting") / "contents" / f"{pipeline}.yml"
-        if not path.is_file():  # SCAFFOLD
-            continue
         listed = yaml.load(path.read_bytes(), yaml.CSafeLoader)
         for part in map(Part.model_validate, listed.get(study, ())):
             sections.setdefault(part.section, []).append(part)

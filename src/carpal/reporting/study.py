@@ -42,7 +42,7 @@ def results_needed(study: str) -> list[str]:
 def study_report(cohort: Cohort, method: list[str], provenance: dict[str, Any], results: Mapping[str, Any]) -> Document:
     dictionary, study = cohort.dictionary, cohort.dictionary.study
     filled = {title: list(_blocks(parts, results)) for title, parts in outline(study).items()}
-    assumed = [Points([("Assumed", line) for line in cohort.assumptions])] if cohort.assumptions else []
+    assumed = [Points([("Assumptions", "\n".join(cohort.assumptions))])] if cohort.assumptions else []
     contents: dict[str, list[Block]] = {
         "Summary": [Points(list(_summary(cohort, results)))],
         "Participants": [*filled.pop("Participants"), *assumed],

@@ -115,12 +115,19 @@ def square_panels(count: int) -> dict[str, Any]:
     return {"height": 3.8, "width": 4.4} if count == 1 else {"height": 2.8 if count <= 3 else 2.4}
 
 
+def name_panel(axes: Axes, title: object) -> None:
+    """A lone panel needs no title: it has the caption."""
+    if len(axes.figure.axes) > 1:
+        axes.set_title(wrapped(title, 18))
+
+
 def unit_square(axes: Axes, title: object, across: str, up: str) -> None:
     """Axes for one probability against another."""
     ticks = (0, 0.25, 0.5, 0.75, 1)
     axes.set_xticks(ticks, [f"{tick:g}" for tick in ticks])
     axes.set_yticks(ticks, [f"{tick:g}" for tick in ticks])
-    axes.set(title=wrapped(title, 18), xlabel=across, xlim=(-0.02, 1.02), ylim=(-0.02, 1.02))
+    name_panel(axes, title)
+    axes.set(xlabel=across, xlim=(-0.02, 1.02), ylim=(-0.02, 1.02))
     if (place := axes.get_subplotspec()) and place.is_first_col():
         axes.set_ylabel(up)
 

@@ -13,7 +13,7 @@ from carpal.reporting.document import Table
 from carpal.reporting.names import readable
 
 NAMED = ("candidate", "model", "metric", "against")  # columns whose cells are our own names
-MOST_ROWS = 40
+MOST_ROWS = 60
 ABSENT = "–"
 _P_VALUE = re.compile(r"p|p_.*|.*_p")
 
@@ -32,7 +32,7 @@ def tabulate(
     limits = _limit_columns(list(frame.columns))
     joined = {name for pair in limits.values() for name in pair}
     shown = [name for name in columns or frame.columns if name in frame and name not in joined]
-    stacked = len(shown) > 6 and sum(name in limits for name in shown) > 1
+    stacked = len(shown) + 2 * sum(name in limits for name in shown) > 10  # too wide for one line of a page
     cells, headers = [], []
     for name in shown:
         if name in limits:
@@ -41,7 +41,7 @@ def tabulate(
             cells.append([ABSENT if pd.isna(cell) else readable(cell) for cell in frame[name]])
         else:
             cells.append(_column(frame[name]))
-        headers.append(readable(name))
+        headers.append(_unbroken(readable(name)))
     numeric = tuple(is_numeric_dtype(frame[name]) and not is_bool_dtype(frame[name]) for name in shown)
     return Table(pd.DataFrame(zip(*cells, strict=True), columns=headers, dtype=object), caption, numeric)
 
@@ -77,7 +77,12 @@ def _cell(cell: Any) -> str:
         return "Yes" if cell else "No"
     if pd.isna(cell):
         return ABSENT
-    return f"{cell:.4g}" if isinstance(cell, Real) and cell != round(cell, 0) else " ".join(str(cell).split())
+    return f"{cell:.4g}" if isinstance(cell, Real) and cell != round(cell, 0) else _unbroken(cell)
+
+
+def _unbroken(text: object) -> str:
+    """On one line, with no break allowed inside "n = 12" or "4.3 ± 5.0"."""
+    return re.sub(" ([=±]) ", "\xa0\\1\xa0", " ".join(str(text).split()))
 
 
 def _decimals(frame: pd.DataFrame) -> int:

@@ -44,7 +44,8 @@ def performance_verdict(metrics: dict[str, Any], against: pd.DataFrame, confusio
 def calibration_verdict(calibration: pd.DataFrame) -> str:
     """Of the table's first candidate. A fault is named only where its interval excludes the ideal."""
     own = calibration[calibration["candidate"] == calibration["candidate"].iloc[0]]
-    slopes = [f"{row.slope:.2f} for '{row.level}'" for row in own.dropna(subset="slope").itertuples()]
+    several = len(own) > 1
+    slopes = [f"{row.slope:.2f}" + f" for '{row.level}'" * several for row in own.dropna(subset="slope").itertuples()]
     if not slopes:
         return "These rows cannot estimate a calibration slope."
     faults = {
@@ -54,7 +55,9 @@ def calibration_verdict(calibration: pd.DataFrame) -> str:
         "too high on average": own["intercept_high"] < 0,
     }
     found = [
-        f"{fault} for {listed(map(repr, own['level'][levels]))}" for fault, levels in faults.items() if levels.any()
+        fault + f" for {listed(map(repr, own['level'][levels]))}" * several
+        for fault, levels in faults.items()
+        if levels.any()
     ]
     finding = f"The probabilities are {listed(found)}" if found else "No slope or intercept is clearly off its ideal"
     return f"The calibration slope, ideally 1, is {listed(slopes)}. {finding}."
@@ -70,7 +73,7 @@ def decision_verdict(decisions: pd.DataFrame) -> str:
         ahead = benefit[model] > benefit[simple].max(axis=1) + 1e-12
         runs = [run.index for _, run in ahead[ahead].groupby((~ahead).cumsum())]
         best = max(runs, key=len, default=None)
-        span = "at no threshold" if best is None else f"from {best[0]:.0%} to {best[-1]:.0%}"
-        ranges.append(f"{span} for '{decision}'")
+        span = "at no threshold" if best is None else f"at thresholds from {best[0]:.0%} to {best[-1]:.0%}"
+        ranges.append(span + f" for '{decision}'" * (decisions["decision"].nunique() > 1))
     rivals = listed(name.replace("treat_", "treating ") for name in simple)
-    return f"Its estimated net benefit exceeds that of {rivals} at risk thresholds {listed(ranges)}."
+    return f"Its estimated net benefit exceeds that of {rivals} {listed(ranges)}."

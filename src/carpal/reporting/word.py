@@ -2,6 +2,7 @@
 
 import re
 from io import BytesIO
+from itertools import pairwise
 from typing import Any
 
 import docx
@@ -15,6 +16,7 @@ from docx.shared import Inches, Mm, Pt, RGBColor
 from carpal.reporting.document import SIMULATED, Document, Picture, Points, Table
 
 _TEXT_WIDTH = 6.7  # inches
+_LINE = 100  # digits across the text at 8 points, with room for a wider font than Arial
 _TALLEST_PICTURE = 8.4
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
@@ -36,7 +38,7 @@ def to_word(document: Document) -> bytes:
             elif isinstance(block, Table):
                 _add_table(file, block)
             else:
-                file.add_paragraph(_plain(block))
+                file.add_paragraph(_plain(block)).paragraph_format.keep_with_next = block is section.blocks[0]
     buffer = BytesIO()
     file.save(buffer)
     return buffer.getvalue()
@@ -50,15 +52,15 @@ def _blank(document: Document) -> Any:
     page = file.sections[0]
     page.page_width, page.page_height = Mm(210), Mm(297)
     page.left_margin = page.right_margin = page.top_margin = page.bottom_margin = Mm(20)
-    for name in ("Simulated", "Cell", "Number"):
+    for name in ("Simulated", "Cell", "Beside", "Number"):
         file.styles.add_style(name, WD_STYLE_TYPE.PARAGRAPH).base_style = file.styles["Normal"]
     looks = {  # size, space before and after, colour
         "Normal": (10, 0, 6, "222222"),
+        "Title": (18, 0, 6, "222222"),
         "Heading 1": (14, 18, 6, "00598C"),
         "Caption": (9, 6, 6, "444444"),
         "Simulated": (10.5, 0, 10, "B34700"),
-        "Cell": (8, 1.5, 1.5, "222222"),
-        "Number": (8, 1.5, 1.5, "222222"),
+        **dict.fromkeys(("Cell", "Beside", "Number"), (8, 1.5, 1.5, "222222")),
         "Footer": (8, 0, 0, "5A6068"),
     }
     for name, (size, before, after, colour) in looks.items():
@@ -68,6 +70,7 @@ def _blank(document: Document) -> Any:
         style.paragraph_format.line_spacing = 1.0
     file.styles["Caption"].font.bold, file.styles["Simulated"].font.bold = False, True
     file.styles["Number"].paragraph_format.alignment = Align.RIGHT
+    file.styles["Beside"].paragraph_format.left_indent = Pt(6)  # text that follows a number
     footer = page.footer.paragraphs[0]
     footer.text = f"{'Simulated data. ' if document.simulated else ''}{_plain(document.title)}, page "
     footer._p.append(_element("fldSimple", instr="PAGE"))
@@ -106,40 +109,52 @@ def _add_table(file: Any, table: Table) -> None:
     layout = grid._tbl.tblPr.find(qn("w:tblLayout"))  # Word insists on the schema's order
     layout.addprevious(rules)
     layout.addnext(margins)
-    widths = _widths(texts)
+    widths, size = _layout(texts)
     for column, width in zip(grid.columns, widths, strict=True):
         column.width = width
     # Looking a style up by name for every cell would take most of the time.
-    styles = [file.styles["Number" if numeric else "Cell"].style_id for numeric in table.aligned()]
+    kinds = pairwise([False, *table.aligned()])
+    styles = [file.styles["Number" if number else "Beside" if after else "Cell"].style_id for after, number in kinds]
     for place, (row, line) in enumerate(zip(grid.rows, texts, strict=True)):
         row._tr.get_or_add_trPr().extend(map(_element, ["cantSplit"] if place else ["cantSplit", "tblHeader"]))
-        together = place < (len(texts) - 1 if len(texts) <= 16 else 2)  # a short table stays on one page
+        together = place < (len(texts) - 1 if len(texts) <= 19 else 2)  # a short table stays on one page
         for cell, text, width, style in zip(row.cells, line, widths, styles, strict=True):
             cell.width, paragraph = width, cell.paragraphs[0]
             paragraph._p.style = style
             if together:
                 paragraph.paragraph_format.keep_with_next = True
             value, _, interval = _plain(text).partition("\n")
-            paragraph.add_run(value).bold = None if place else True
+            run = paragraph.add_run(value)
+            if not place:
+                run.bold = True
+            if size < 8:
+                run.font.size = Pt(size)
             if interval:
-                paragraph.add_run(f"\n{interval}").font.size = Pt(7)
+                paragraph.add_run(f"\n{interval}").font.size = Pt(size - 1)
     file.add_paragraph(style="Cell")
 
 
-def _widths(texts: list[list[str]]) -> list[Inches]:
-    """Every column gets room for its longest word; what is left goes to those with the longest lines."""
+def _layout(texts: list[list[str]]) -> tuple[list[Inches], float]:
+    """Column widths, and the largest type up to 8 points at which no word is broken."""
     columns = list(zip(*texts, strict=True))
-    words = np.array([max(map(_room, " ".join(column).split()), default=0) for column in columns]).clip(3, 24) + 1.5
-    lines = np.array([max(map(_room, "\n".join(column[1:]).split("\n"))) for column in columns]) + 2
-    page = _TEXT_WIDTH * 17  # characters
-    wanted = np.maximum(lines - words, 0)
-    sizes = words + wanted * np.clip((page - words.sum()) / max(wanted.sum(), 1), 0, 1)
-    return [Inches(size) for size in _TEXT_WIDTH * sizes / sizes.sum()]
+    lines = np.array([max(map(_room, "\n".join(cells).split("\n"))) for _, *cells in columns])
+    words = np.array([max(map(_room, re.split("[ \n]", " ".join(cells)))) for _, *cells in columns])
+    headers = np.array([1.2 * max(map(_room, header.split(" "))) for header, *_ in columns])  # in bold
+    needed = np.maximum(words, headers).clip(2, 30) + 2
+    size = float(np.clip(np.floor(16 * _LINE / needed.sum()) / 2, 6, 8))
+    # What is left goes first to the columns that need least to hold each cell on one line.
+    spare = max(_LINE * 8 / size - needed.sum(), 0)
+    wanted = np.maximum(lines + 2 - needed, 0)
+    for left, column in zip(range(len(columns), 0, -1), wanted.argsort(), strict=True):
+        given = min(wanted[column], spare / left)
+        needed[column] += given
+        spare -= given
+    return [Inches(width) for width in _TEXT_WIDTH * needed / needed.sum()], size
 
 
 def _room(text: str) -> float:
-    """A rough width, in characters: punctuation is narrow."""
-    return len(text) - 0.6 * sum(map(text.count, " .,()"))
+    """A rough width, in digits: punctuation and thin letters are narrow."""
+    return len(text) - 0.5 * sum(map(text.count, " .,()il\xa0"))
 
 
 def _element(tag: str, **attributes: str) -> Any:

@@ -18,13 +18,13 @@ from carpal.reporting import methods
 from carpal.reporting.html import to_html
 from carpal.reporting.settings import ComparatorSettings, InstabilitySettings, SubgroupSettings
 from carpal.reporting.study import study_report, study_workbook
-from carpal.severity.fitting import fit_stack
+from carpal.severity.fitting import fit_as_tuned
 from carpal.severity.model import Stack
 from carpal.severity.settings import StackSettings
 from carpal.validation import instability, net_benefit
 from carpal.validation.bootstrap import IntervalSettings
 from carpal.validation.predictions import join_predictions
-from carpal.validation.splits import FINAL, Split, SplitSettings, assign_folds, splits_of
+from carpal.validation.splits import FINAL, splits_of
 from carpal.validation.subgroups import group_labels, subgroup_table, typed
 
 USUAL_SUBGROUPS = ("sex", "gender", "age", "diabetes")
@@ -79,13 +79,11 @@ def refit_stack(
     stacks: dict[str, Stack],
     final_settings: dict[str, Any],
     sampler: Sampler,
-    splits: SplitSettings,
     settings: InstabilitySettings,
     seed: int,
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
     """Every stage is repeated but the tuning, whose result is kept."""
-    tuned = StackSettings.model_validate(final_settings[FINAL] | {"search": {"trials": 0, "meta_trials": 0}})
-    refit = partial(_stack_on, cohort, tuned, sampler, splits.inner_folds)
+    refit = partial(_stack_on, cohort, StackSettings.model_validate(final_settings[FINAL]), sampler)
     return _instability(cohort, stacks[FINAL], refit, settings, seed)
 
 
@@ -127,11 +125,8 @@ def _instability(
     return instability.instability_table(*found, levels), instability.instability_points(*found, levels, seed)
 
 
-def _stack_on(
-    cohort: Cohort, settings: StackSettings, sampler: Sampler, folds: int, rows: np.ndarray, seed: int
-) -> Stack:
-    inner = assign_folds(cohort.outcome[rows], cohort.patient[rows], folds, seed)
-    return fit_stack(cohort, Split("resample", rows, rows[:0], inner), settings, sampler, seed).stack
+def _stack_on(cohort: Cohort, settings: StackSettings, sampler: Sampler, rows: np.ndarray, seed: int) -> Stack:
+    return fit_as_tuned(cohort, rows, settings, sampler, seed).stack
 
 
 def _comparator(cohort: Cohort, settings: ComparatorSettings) -> str | None:

@@ -59,7 +59,6 @@ def _instability() -> list[Node]:
             "severity_stacks",
             "severity_final_settings",
             "params:severity.sampler",
-            "params:severity.splits",
         ),
         "diagnosis": (
             nodes.refit_network,
@@ -86,7 +85,12 @@ def _report(study: str) -> list[Node]:
     about |= {"report": "params:report", "seed": SEED}
     return [
         Node(sample_size, cohort, [f"{size}_table", f"{size}_verdict"], name=f"judge_{size}"),
-        Node(flow_figure, f"{study}_flow_table", f"{study}_flow_figure", name=f"draw_{study}_flow"),
+        Node(
+            flow_figure,
+            [f"{study}_flow_table", f"{study}_dictionary"],
+            f"{study}_flow_figure",
+            name=f"draw_{study}_flow",
+        ),
         Node(
             methods.splits_table, [cohort, f"{study}_split_plan"], f"{study}_splits_table", name=f"count_{study}_splits"
         ),

@@ -20,13 +20,14 @@ severity:
         columns: [candidate, level, precision, recall, specificity, f1, roc_auc, pr_auc]
         paper: Table 9
       - name: severity_confusion_figure
-        caption: &confusion Rows by true and predicted level. Shading is the share of the true level.
+        caption: &confusion >-
+          Rows by true and predicted level (the mean, where folds are repeated). Shading is the share of the true level.
         paper: Figure 10
       - {name: severity_confusion_table, caption: Confusion matrices., workbook_only: true}
       - name: severity_impact_table
         caption: >-
           Errors by their consequence, as percentages of all rows. Every false call of the worst grade is counted,
-          whichever grade was true.
+          whichever grade was true. Where folds are repeated, a count is the mean.
         paper: Table 13
       - name: severity_roc_figure
         caption: ROC curves of each grade against the rest. The diagonal is chance.

@@ -16,13 +16,13 @@ def performance_figure(table: pd.DataFrame) -> Figure:
     """`table` has a row per candidate, and each score with its `_low` and `_high`."""
     shown = {"accuracy": "higher", "roc_auc": "higher", "log_loss": "lower"}
     shown = {metric: better for metric, better in shown.items() if metric in table}
-    drawn, panels = style.panels(len(shown), height=0.8 + 0.25 * len(table), sharey=True)
+    drawn, panels = style.panels(len(shown), height=0.95 + 0.25 * len(table), sharey=True)
     places = range(len(table))
     colours = [style.BLUE if place == 0 else style.GREY for place in places]
     for axes, (metric, better) in zip(panels, shown.items(), strict=True):
         axes.hlines(places, table[f"{metric}_low"], table[f"{metric}_high"], colors=colours)
         axes.scatter(table[metric], places, c=colours, zorder=3)
-        axes.set_xlabel(f"{readable(metric)} ({better} is better)")
+        axes.set_xlabel(f"{readable(metric)}\n({better} is better)")
         axes.locator_params(axis="x", nbins=4)
         axes.grid(axis="x")
     panels[0].set_yticks(places, [readable(name) for name in table["candidate"]])
@@ -45,7 +45,13 @@ def confusion_figure(table: pd.DataFrame) -> Figure:
         for cell, count in enumerate(cells["count"]):
             colour = "white" if share[cell] > 0.55 else style.INK
             axes.text(
-                cell % size, cell // size, f"{count:.0f}", ha="center", va="center", color=colour, in_layout=False
+                cell % size,
+                cell // size,
+                f"{count:.1f}".removesuffix(".0"),
+                ha="center",
+                va="center",
+                color=colour,
+                in_layout=False,
             )
         axes.set_xticks(range(size), levels, **slanted)
         axes.set_yticks(range(size), levels)

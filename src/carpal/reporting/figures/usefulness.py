@@ -22,8 +22,9 @@ def decision_figure(table: pd.DataFrame) -> Figure:
                 band = curve["net_benefit_low"], curve["net_benefit_high"]
                 axes.fill_between(curve["threshold"], *band, alpha=0.2, linewidth=0)
         top = max(curves["net_benefit_high"].max(), 0.01)
-        axes.set(xlim=(0, curves["threshold"].max()), ylim=(-0.12 * top, 1.05 * top), title=style.wrapped(decision))
-        axes.set(xlabel="Risk at which one would act", ylabel="Net benefit (true positives per row)")
+        axes.set(xlim=(0, curves["threshold"].max()), ylim=(-0.12 * top, 1.05 * top))
+        style.name_panel(axes, decision)
+        axes.set(xlabel="Risk at which one would act", ylabel="Net benefit per row")
     style.legend_below(drawn, columns=5)
     return drawn
 
@@ -57,7 +58,8 @@ def instability_figure(points: pd.DataFrame) -> Figure | None:
     levels = list(points.groupby("level", sort=False))
     drawn, panels = style.panels(len(levels), sharey=True, **style.square_panels(len(levels)))
     for axes, (level, part) in zip(panels, levels, strict=True):
-        axes.plot(part["final"], part["refitted"], ".", markersize=2, markeredgewidth=0, alpha=0.4, rasterized=True)
+        size = 2.5 if len(part) > 2000 else 5
+        axes.plot(part["final"], part["refitted"], ".", markersize=size, markeredgewidth=0, alpha=0.4, rasterized=True)
         axes.plot([0, 1], [0, 1], **style.REFERENCE | {"color": style.INK, "zorder": 3})
-        style.unit_square(axes, level, "Final model's probability", "Refitted models' probabilities")
+        style.unit_square(axes, level, "Saved model's probability", "Refitted models' probabilities")
     return drawn
