@@ -50,3 +50,9 @@
   type: carpal.project.datasets.BundleDataset
   filepath: 07_deliverables/{study}.carpal
   metadata: {kedro-viz: {layer: deliverables}}
+
+# The oversampling stage reads this table, and kedro-viz shows layers only if data flows through them one way.
+severity_features_table:
+  type: carpal.project.datasets.Table
+  filepath: 05_tables/severity/features.csv
+  metadata: {kedro-viz: {layer: model_input}}

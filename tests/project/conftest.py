@@ -100,9 +100,10 @@ class Toy:
         later = stage(
             "stats_comparison", (compare, ["severity_total_table", "params:severity.splits"], "severity_rank_table")
         )
-        other = stage("data_processing", (read, "params:diagnosis.file", "diagnosis_cohort"))
-        other += stage(
-            "data_processing", (plan, ["params:diagnosis.splits", "params:progression.splits"], "diagnosis_split_plan")
+        other = stage(
+            "data_processing",
+            (read, "params:diagnosis.file", "diagnosis_cohort"),
+            (plan, ["params:diagnosis.splits", "params:progression.splits"], "diagnosis_split_plan"),
         )
         return {
             "__default__": main + later + other,

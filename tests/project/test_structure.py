@@ -35,6 +35,11 @@ def layer(dataset):
     return dataset.metadata["kedro-viz"]["layer"]
 
 
+def _seen(box, graph):
+    """What goes into a closed box, and what comes out."""
+    return box.inputs(), box.outputs() | (box.all_outputs() & (graph - box).inputs())
+
+
 def leaves(section, prefix=""):
     for name, value in section.items():
         yield from leaves(value, f"{prefix}{name}.") if isinstance(value, dict) and value else [f"{prefix}{name}"]
@@ -75,8 +80,10 @@ def test_every_catalog_entry_is_used(context, datasets):
 def test_data_flows_one_way_through_the_layers(graph, datasets):
     """kedro-viz drops all layers if it does not."""
     order = TopologicalSorter()
-    for node in graph.nodes:
-        for source, output in product(datasets.keys() & node.inputs, node.outputs):
+    boxes = [graph.only_nodes_with_namespaces([stage]) for stage in STAGES]
+    flows = [(node.inputs, node.outputs) for node in graph.nodes] + [_seen(box, graph) for box in boxes]
+    for inputs, outputs in flows:
+        for source, output in product(datasets.keys() & inputs, outputs):
             order.add(layer(datasets[output]), *{layer(datasets[source])} - {layer(datasets[output])})
     assert next(order.static_order()) == "cohorts"
 

@@ -22,11 +22,12 @@ def show_summary(folder: Path, slots: dict[str, Slot], kept: list[Path], reused:
             continue
         _show_cohort(console, study, slots[f"{study}_cohort"].read())
         if metrics := slots.get(f"{study}_metrics"):
-            console.print(_scores(study, metrics.read()["models"]))
-        own = [slot for name, slot in slots.items() if study_of(name) == study and slot.path.exists()]
+            console.print(_scores(study, metrics.read()["models"]), soft_wrap=False)
+        names = sorted(slots, key=lambda name: not name.endswith("_performance_verdict"))  # the headline leads
+        own = [slots[name] for name in names if study_of(name) == study and slots[name].path.exists()]
         for slot in own:
             if isinstance(slot.dataset, Verdict) and (verdict := slot.read()):
-                console.print(verdict)
+                console.print(f"{verdict}\n")
         for slot in own:
             if isinstance(slot.dataset, BundleDataset | File):
                 console.print(f"  {slot.dataset.filepath}", style="cyan", soft_wrap=True)
@@ -47,13 +48,13 @@ def _show_cohort(console: Console, study: str, cohort: Cohort) -> None:
 
 
 def _scores(study: str, models: dict[str, dict[str, Any]]) -> Table:
-    if study == "progression":  # one entry per candidate, measure, visit and basis: the saved model's are enough
+    if study == "progression":  # one entry per candidate, measure, visit and basis, of which a few are enough here
         shown = ["mae", "coverage"]
         parts = ((name.split("/"), scores) for name, scores in models.items())
         rows = {
-            f"{'/'.join(measure)} at {visit}, from {readable(basis).lower()}": scores
+            f"{'/'.join(measure)} at {visit}, from baseline": scores
             for (model, *measure, visit, basis), scores in parts
-            if model == "selected"
+            if (model, basis) == ("selected", "baseline")
         }
     else:
         shown = ["accuracy", "log_loss", "roc_auc"]

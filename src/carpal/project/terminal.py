@@ -15,7 +15,8 @@ from carpal.runtime import progress
 def plain_console() -> Console:
     """Users' names for things may hold brackets and colons, which are not markup."""
     console = Console(markup=False, emoji=False, highlight=False)
-    console.soft_wrap = not console.is_terminal  # in a file, a sentence stays on one line
+    if not console.is_terminal:  # in a file, a sentence or a row stays on one line
+        console.soft_wrap, console.width = True, 120
     return console
 
 
