@@ -1,5 +1,6 @@
 """Reading an input from its column: units converted, codes resolved, and every doubtful cell queried."""
 
+import re
 from collections.abc import Sequence
 
 import numpy as np
@@ -16,6 +17,7 @@ from carpal.cohorts.units import alternatives, factor
 from carpal.errors import UserError
 
 ENOUGH_FOR_A_MEDIAN = 20
+_RANGE = re.compile(r"([\d.]+ ?(-|–|to) ?[\d.]+)?")
 
 
 class ColumnReader:
@@ -43,6 +45,9 @@ class ColumnReader:
     def read(self, item: Input, column: Column, section: str = "inputs") -> np.ndarray:
         """Floats, with NaN for whatever is missing or cannot be used."""
         self.findings.sources.setdefault(item.name, []).append(column)
+        header = parse_header(column.header)
+        if header.remark and not (item.column or header.legend) and header.keys.isdisjoint(keys_of(item)):
+            self.findings.notes.append(f"'{column.header}' is read as {item.name}.")
         read = self._category if item.kind == "category" else self._number
         return read(item, column, section)
 
@@ -122,7 +127,7 @@ class ColumnReader:
             return unit, True
         named = item.column_unit or column.header in (item.column, item.name, item.header)
         # An unknown remark may be a unit, or another site: CSA (forearm).
-        known = header.keys & keys_of(item) or key(header.remark) in keys_of(item) or not header.remark[:1].isalpha()
+        known = header.keys & keys_of(item) or key(header.remark) in keys_of(item) or _RANGE.fullmatch(header.remark)
         if not named and alternatives(item.unit) and (header.unit or not known):
             raise UserError(
                 f"The column '{column.header}' may not be {item.name} in {item.unit}. If it is, add the dictionary "

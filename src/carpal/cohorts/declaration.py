@@ -186,6 +186,8 @@ def stands_alone(keys: dict[str, Any]) -> bool | None:
     """Whether a dictionary describes another table than a built-in one does; None where only the table can tell."""
     if "extends" in keys or not {"outcome", "measures"} & set(keys):
         return False
+    if "column" not in keys.get("outcome", {"column": ""}):
+        return False
     return True if "measures" in keys or "levels" in keys["outcome"] else None
 
 
@@ -197,10 +199,7 @@ def declare(keys: dict[str, Any], study: Study, alone: bool) -> Declaration:
     foreign, own = ("outcome", "measures") if study == "progression" else ("measures", "outcome")
     if foreign in keys:
         raise UserError(f"The dictionary has `{foreign}`, but a {study} study takes `{own}`. Is it another study's?")
-    declared = _validated(keys if alone else _extended(built_in(study), keys))
-    if declared.outcome and not declared.outcome.name:
-        raise UserError("The dictionary's `outcome` needs a `column`.")
-    return declared
+    return _validated(keys if alone else _extended(built_in(study), keys))
 
 
 def adapted(dictionary: Dictionary, written: Written | None) -> Dictionary:

@@ -62,7 +62,7 @@ def draft_dictionary(table: Table, study: Study | None) -> str:
     lines += ["#", f"# {len(table):,} rows. The columns, as they would be inferred:"]
     for column, kind in kinds.items():
         what = describe(kind) if isinstance(kind, Input) else f"not used, {kind}"
-        lines.append("#   " + " ".join(f"{column.header}: {what}".split()))
+        lines.append("#   " + "".join(filter(str.isprintable, f"{column.header}: {what}")))
     return "\n".join(lines + [f"# {note}" for note in table.notes])
 
 

@@ -13,6 +13,7 @@ from carpal.errors import UserError, suggest
 
 _BRACKETS = re.compile(r"[(\[{]([^()\[\]{}]*)[)\]}]")
 WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+(?:\.\d+)?|[^\W\d_A-Za-z]+")
+SIDE_WORDS = {"left": 0, "lt": 0, "l": 0, "lh": 0, "right": 1, "rt": 1, "r": 1, "rh": 1}
 _LEGEND = re.compile(r"(?:(\d+)\s*[=:]\s*([^\d,;/=:]+))|(?:([^\W\d][^\d,;/=:]*?)\s*[=:]\s*(\d+))")
 
 
@@ -93,7 +94,8 @@ class Finder:
                     self.whole.setdefault(known, []).append(column)
                 if header.bare:
                     self.bare.setdefault(header.bare, []).append(column)
-                if header.remark:
+                # "CSA (left)" is half of a column; "Side (left/right)" is a whole one.
+                if header.remark and len({SIDE_WORDS[w] for w in words(header.remark) if w in SIDE_WORDS}) != 1:
                     self.remarked.setdefault(key(header.name), []).append(column)
 
     def matches(self, item: Input) -> list[Column]:

@@ -10,7 +10,7 @@ import pyarrow as pa
 from carpal.cohorts.dictionary import Sides
 from carpal.cohorts.files.table import Column, Table
 from carpal.cohorts.inputs import Input
-from carpal.cohorts.names import WORD, Finder, key, keys_of, parse_header, unit_of
+from carpal.cohorts.names import SIDE_WORDS, WORD, Finder, key, keys_of, parse_header, unit_of
 from carpal.cohorts.units import factor
 from carpal.errors import UserError
 
@@ -21,7 +21,6 @@ SIDE = Input(
     synonyms=("hand", "affected side", "affected hand", "involved side", "laterality", "eye"),
     codes={"0": "right", "1": "left"},
 )
-WORDS = {"left": 0, "lt": 0, "l": 0, "lh": 0, "right": 1, "rt": 1, "r": 1, "rh": 1}
 Pairs = dict[str, tuple[Column, Column]]  # a header without its side -> the left and the right column
 
 
@@ -68,14 +67,14 @@ def _pairs(table: Table, joined: bool) -> Pairs:
         header = column.header
         marks = [re.match("[lrLR]", header)] if joined else list(WORD.finditer(header))
         for mark in marks:
-            if mark and mark[0].lower() in WORDS:
+            if mark and mark[0].lower() in SIDE_WORDS:
                 rest = re.sub(r"(?i)^[\W_]*(hand|wrist|side|eye)(?![a-z])", "", header[mark.end() :])
                 stem = re.sub(
                     r"\(\W*\)|\[\W*\]", "", f"{header[: mark.start()].rstrip('_-., ')} {rest.lstrip('_-., ')}"
                 )
                 parsed = parse_header(stem := re.sub(r"\( ", "(", " ".join(stem.split())))
                 if stem:
-                    halves.setdefault(key(parsed.name + parsed.remark), {})[WORDS[mark[0].lower()]] = stem, column
+                    halves.setdefault(key(parsed.name + parsed.remark), {})[SIDE_WORDS[mark[0].lower()]] = stem, column
     return {max(h[0][0], h[1][0], key=len): (h[0][1], h[1][1]) for h in halves.values() if len(h) == 2}
 
 
