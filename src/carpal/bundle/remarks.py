@@ -12,7 +12,7 @@ SIMULATED = "This model was trained on simulated data, and must not guide the ca
 def refusals(cases: Cases) -> list[Problem]:
     """The reader's, and one for each row that holds nothing to predict from."""
     given = cases.matrix if cases.course is None else cases.course.reshape(len(cases), -1)
-    empty = np.flatnonzero(np.isnan(given).all(axis=1) & cases.usable)
+    empty = np.flatnonzero(np.isnan(given).all(axis=1) & cases.usable).tolist()
     message = "No input is given" if cases.course is None else "No visit has a measurement"
     return [*(one for one in cases.problems if one.stops), *(Problem(case, "", message, True) for case in empty)]
 
@@ -21,7 +21,7 @@ def doubts(cases: Cases, dictionary: Dictionary, mix: CaseMix) -> list[Problem]:
     """Missing inputs, values unlike any in training, and the reader's own queries."""
     found, names = [], np.array([item.name for item in dictionary.inputs])
     missing = np.isnan(cases.matrix) & ~absent_responses(cases.matrix, dictionary)
-    for case in np.flatnonzero(missing.any(axis=1)):
+    for case in np.flatnonzero(missing.any(axis=1)).tolist():
         found.append(
             Problem(case, "", f"Missing, so the result is less certain: {', '.join(names[missing[case]])}", False)
         )

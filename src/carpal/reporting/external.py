@@ -155,7 +155,7 @@ def _classifier_sections(validation: Validation) -> list[Section]:
     parts = [pd.DataFrame(columns_of(title, pd.DataFrame(own, dtype=float).T)) for title, own in columns.items() if own]
     scores = pd.concat(parts, axis=1).rename_axis("metric")
     decisions = tables["decision"][tables["decision"]["threshold"].isin(_THRESHOLDS)].query("candidate != 'treat_none'")
-    sections = {
+    sections: dict[str, list[Block]] = {
         "Discrimination": [
             tabulate(scores.dropna(subset="here").reset_index(), "Scores here, beside those that the bundle reports."),
             tabulate(
