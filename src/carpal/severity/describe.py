@@ -1,6 +1,6 @@
 """The fitted stack in tables and words."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
@@ -58,7 +58,12 @@ def weights_table(stacks: Mapping[str, Stack], members: tuple[str, ...]) -> pd.D
 
 
 def summary_table(
-    cohort: Cohort, splits: list[Split], final: Stack, predictions: pd.DataFrame, metrics: dict[str, Any]
+    cohort: Cohort,
+    splits: list[Split],
+    final: Stack,
+    predictions: pd.DataFrame,
+    metrics: dict[str, Any],
+    title_of: Callable[[str], str],
 ) -> pd.DataFrame:
     """The paper's Table 11, with a column for cross-validation and one for the hold-out."""
     columns = {}
@@ -83,7 +88,7 @@ def summary_table(
                 label: f"{scores[STACK][metric]['value']:.3f}"
                 for label, metric in (("Accuracy", "accuracy"), ("F1", "f1_macro"), ("ROC AUC", "roc_auc"))
             },
-            "Most accurate single model": f"{best} ({scores[best]['accuracy']['value']:.3f})",
+            "Most accurate single model": f"{title_of(best)} ({scores[best]['accuracy']['value']:.3f})",
         }
     return pd.DataFrame(columns).astype(str).reset_index(names="Item")
 

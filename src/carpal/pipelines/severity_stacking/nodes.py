@@ -10,6 +10,7 @@ from carpal.bundle.bundle import Bundle
 from carpal.bundle.packaging import package_classifier
 from carpal.cohorts.cohort import Cohort
 from carpal.explain.background import Background, make_background
+from carpal.reporting.names import readable
 from carpal.runtime import scratch
 from carpal.runtime.parallel import spread
 from carpal.severity import describe, meta, tune
@@ -144,7 +145,7 @@ def describe_stack(
 def summarise(
     cohort: Cohort, plan: pd.DataFrame, stacks: dict[str, Stack], predictions: pd.DataFrame, metrics: dict[str, Any]
 ) -> pd.DataFrame:
-    return describe.summary_table(cohort, splits_of(plan, cohort), stacks[FINAL], predictions, metrics)
+    return describe.summary_table(cohort, splits_of(plan, cohort), stacks[FINAL], predictions, metrics, readable)
 
 
 def set_plausible_grades(
