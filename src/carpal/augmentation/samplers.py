@@ -15,7 +15,13 @@ Sampler = Literal["none", "class_weights", "smote", "adasyn", "mixup"]
 
 SAMPLERS: tuple[Sampler, ...] = get_args(Sampler)
 OVERSAMPLERS: tuple[Sampler, ...] = ("smote", "adasyn", "mixup")
-TITLES = {"none": "None", "class_weights": "Class weights", "smote": "SMOTE", "adasyn": "ADASYN", "mixup": "MixUp"}
+TITLES: dict[str, str] = {
+    "none": "No rebalancing",
+    "class_weights": "Class weights",
+    "smote": "SMOTE",
+    "adasyn": "ADASYN",
+    "mixup": "MixUp",
+}
 
 NEIGHBOURS = 5  # as in the papers that introduced SMOTE and ADASYN
 MIXUP_ALPHA = 0.4
@@ -29,8 +35,8 @@ def synthesise(
     Each lies between two real rows of its class: neighbours for SMOTE and ADASYN, any two for MixUp.
     """
     counts = np.bincount(labels)
-    short = np.flatnonzero((counts > 0) & (counts < counts.max()))
-    if sampler not in OVERSAMPLERS or not len(short):
+    short = np.flatnonzero((counts > 0) & (counts < counts.max())).tolist()
+    if sampler not in OVERSAMPLERS or not short:
         return matrix[:0], labels[:0]
 
     rng = np.random.default_rng(seed)

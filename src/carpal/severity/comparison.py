@@ -67,7 +67,7 @@ def sampler_table(recipes: pd.DataFrame, in_use: Sampler) -> pd.DataFrame:
 
 def change_table(recipes: pd.DataFrame, resamples: int, seed: int) -> pd.DataFrame:
     """What each sampler, and each later step of the ablation, changes: paired differences with 95% intervals."""
-    pairs = {f"{TITLES[name]} against no sampler": (name, "none") for name in SAMPLERS[1:]}
+    pairs: dict[str, tuple[str, str]] = {f"{TITLES[name]} against none": (name, "none") for name in SAMPLERS[1:]}
     steps = list(pairwise(ABLATION))[1:]  # the first is ADASYN's, above
     pairs |= {f"{ABLATION[after]}, against {ABLATION[before][:2]}": (after, before) for before, after in steps}
     rows = []

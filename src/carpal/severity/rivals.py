@@ -35,10 +35,12 @@ def rival_predictions(cohort: Cohort, split: Split, features: Features, training
         own_seed = derive_seed(training.seed, name)
         kept = np.random.default_rng(own_seed).permutation(len(x))[: MOST_SVM_ROWS if name == "svm" else None]
         rival = _rival(name, len(x), own_seed)
-        weighted = rows.weight is not None and has_fit_parameter(rival, "sample_weight")
+        weights = {}
+        if rows.weight is not None and has_fit_parameter(rival, "sample_weight"):
+            weights["sample_weight"] = rows.weight[kept]
         with warnings.catch_warnings():
             warnings.simplefilter("ignore", ConvergenceWarning)  # the perceptron's default budget is part of the rival
-            rival.fit(x[kept], rows.y[kept], **({"sample_weight": rows.weight[kept]} if weighted else {}))
+            rival.fit(x[kept], rows.y[kept], **weights)
         tables.append(prediction_rows(cohort, name, split.name, split.test, np.eye(rows.levels)[rival.predict(test)]))
     return join_predictions(*tables)
 

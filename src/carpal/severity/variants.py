@@ -59,7 +59,7 @@ def recipe_predictions(fold: Fold, in_use: Sampler, seed: int) -> pd.DataFrame:
     probabilities = {str(sampler): _plain_xgboost(fold, sampler, in_use, seed).predict(test) for sampler in SAMPLERS}
 
     # Tuned settings are kept, so that only the part under test changes.
-    engineered = {name: fold.settings.of(name).model_copy(update={"engineered": True}) for name in PAPER_LEARNERS}
+    engineered = {str(name): fold.settings.of(name).model_copy(update={"engineered": True}) for name in PAPER_LEARNERS}
     full = fold.settings.without_search().model_copy(update=engineered)
     fits = {
         name: fit

@@ -25,8 +25,8 @@ def distribution_figure(table: pd.DataFrame, dictionary: Dictionary) -> Figure |
                 edges = [*bins["from"], bins["to"].iloc[-1]]
                 axes.stairs(bins["share"], edges, fill=True, color=style.PALE, label="Real")
             else:
-                line = {"color": COLOURS[source], "linestyle": LINES[source], "linewidth": 1.1}
-                axes.plot((bins["from"] + bins["to"]) / 2, bins["share"], label=TITLES[source], **line)
+                middles = (bins["from"] + bins["to"]) / 2
+                axes.plot(middles, bins["share"], LINES[source], color=COLOURS[source], lw=1.1, label=TITLES[source])
         axes.set_xlabel(titles[name])
         axes.locator_params(nbins=4)
     drawn.supylabel("Share of rows")
