@@ -27,7 +27,10 @@ def test_check_lists_the_real_cohorts_implausible_values(real_data, tmp_path):
     rows = (pd.read_csv(path).query("PB > 8").index + 2).tolist()
     assert done.exit_code == 0 and len(rows) == 4
     assert f"'PB', rows {', '.join(map(str, rows))}" in done.output and "1,037 of 772 patients" in done.output
-    assert pd.read_excel(tmp_path / "queries.xlsx").query("kind == 'implausible'")["row"].tolist() == rows
+    assert (
+        pd.read_excel(tmp_path / "queries.xlsx", engine="openpyxl").query("kind == 'implausible'")["row"].tolist()
+        == rows
+    )
 
 
 def test_check_knows_each_study(table, visits, tmp_path):

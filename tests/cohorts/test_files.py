@@ -35,6 +35,7 @@ def test_spss_files_from_other_programs(real_data):
     assert not columns["mynum"].filled[5:].any() and not columns["myord"].filled[5:].any()
 
 
+@pytest.mark.filterwarnings("ignore:The default load_merged_cells")  # from pandas, the oracle
 def test_workbooks_from_other_programs(real_data):
     folder = real_data / "formats"
     for sheet in ("mtcars", "chickwts", "quakes"):
@@ -82,6 +83,13 @@ def test_layouts(upload, text, expected):
     assert cells(open_table(upload(text))[0]) == expected
 
 
+def test_row_numbers_hold_in_a_file_of_many_blocks(upload):
+    rows = [f"{number},{'x' * 200},1" for number in range(3, 30_000)]
+    rows[25_000] = "25003,short"
+    table, _ = open_table(upload("\n".join(["A title", "row,text,last", *rows, "The end."])))
+    assert table.columns[0].text().tolist() == [str(row) for row in table.rows] and table.ragged == (25_003,)
+
+
 def test_a_cell_merged_over_both_hands_holds_for_both():
     content = io.BytesIO()
     with xlsxwriter.Workbook(content) as book:
@@ -97,6 +105,7 @@ def test_a_cell_merged_over_both_hands_holds_for_both():
     ("content", "message"),
     [
         (b"", "empty"),
+        (b"P1,61,24.5,12\nP2,48,22.0,15\n", "no header"),
         (b"a,b,c\n1,2,3\n4,5,5,6\n7,8,9\n", "more cells than the header's 3 in row 3"),
         (b'a,b,c\n1,2,"x\n4,5,y\n7,8,z\n', "quotation mark in row 2"),
         (b"PK\x03\x04 torn", "cannot be read as Excel"),
@@ -158,10 +167,10 @@ def test_files_past_the_limits_are_refused_under_a_memory_cap(tmp_path):
         sheet = book.add_worksheet()
         sheet.write(0, 0, "a")
         sheet.write(1_000_000, 90, "stray")
-    with zipfile.ZipFile(tmp_path / "packed.xlsx", "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
-        with archive.open("xl/sharedStrings.xml", "w") as stream:
-            for _ in range(101):
-                stream.write(bytes(10_000_000))
+    packed = zipfile.ZipFile(tmp_path / "packed.xlsx", "w", zipfile.ZIP_DEFLATED, compresslevel=1)
+    with packed, packed.open("xl/sharedStrings.xml", "w") as stream:
+        for _ in range(101):
+            stream.write(bytes(10_000_000))
     script = (
         "import resource, sys; resource.setrlimit(resource.RLIMIT_DATA, (2 * 10**9,) * 2)\n"
         "from carpal.cli import main; main(['check', sys.argv[1]])"

@@ -34,10 +34,11 @@ SEEDS = [
 FITTED = [read_cohort(*seed).dictionary for seed in SEEDS]
 WORDS = (
     "|NA|NR|None|0|1|2|-1|1,234|1.234,5|1e999|inf|1e-320|²|٣|3 weeks|2024-01-01|yes|+|-|mild|L|Total|baseline|month 99"
-    "|Side|CSA|CSA1|CSA left|CSA right|CSA (cm2)|CSA_0|Severity|Severity_L|Severity_R|Patient|Month|Height|Weight|SSS1|id"
+    "|Side|CSA|CSA1|CSA left|CSA right|CSA (cm2)|CSA_0|Severity|Severity_L|Severity_R|Patient|Month|Height|Weight"
+    "|SSS1|id"
     '|Sex (1=male)|redcap_repeat_instrument|"|\n|,|;|\t|=1+1|(|{x}|\x00|mm|sum|category|absent|stage|cts6|paper'
-).split("|")
-CELLS = st.sampled_from(WORDS) | st.text(st.characters(codec="utf-8"), max_size=5)
+)
+CELLS = st.sampled_from(WORDS.split("|")) | st.text(st.characters(codec="utf-8"), max_size=5)
 KEYS = st.sampled_from([*Declaration.model_fields, *Input.model_fields, "min", "left", "right", "0", *HANDS, *VISITS])
 VALUES = st.recursive(
     CELLS | KEYS, lambda inner: st.lists(inner, max_size=3) | st.dictionaries(KEYS, inner, max_size=2), max_leaves=5

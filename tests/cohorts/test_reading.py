@@ -108,6 +108,12 @@ def test_a_row_number_called_id_does_not_part_two_hands(table):
     assert read(numbered).patients == table.groupby(["Age", "Sex", "BMI"]).ngroups < len(table)
 
 
+def test_ignoring_a_column_does_not_part_two_hands(table):
+    assert read(table, INFERRED | {"ignore": ["Patient"]}).patients == table["Patient"].nunique()
+    nameless = table.drop(columns="Patient")
+    assert (read(nameless, {"ignore": ["BMI"]}).patient == read(nameless).patient).all()
+
+
 def test_bmi_comes_from_height_and_weight(table):
     for header, height in (("Height", 170), ("Height", 1.7), ("Height (in)", 170 / 2.54)):
         measured = table.assign(**{header: height, "Weight": table["BMI"] * 1.7**2})
@@ -204,6 +210,7 @@ def test_degenerate_cohorts(table):
         ("inputs: {Sex: {}}\ninputs: {CSA: {}}", "given twice"),
         ("outcome: {column: Severity, levels: [mild]}", "takes 2 to 7"),
         ("outcome: {column: Severity, levels: [a, A]}", "listed twice"),
+        ("same_patient: [Agee]", "Did you mean 'Age'"),
         ("measures: [CSA]", "another study"),
         ("outcome: [", "not valid YAML"),
         ("just words", "made of lines"),

@@ -32,7 +32,8 @@ HEADERS = {
 PER_UNIT = {"CSA [cm2]": 0.01, "Palmar bowing (cm)": 0.1, "Duration (years)": 1 / 12, "duration_weeks": 365.25 / 84}
 YES_NO = [(0, 1), ("no", "yes"), ("N", "Y"), ("FALSE", "TRUE"), ("Unchecked", "Checked"), ("Absent", "Present")]
 SPELLINGS = {
-    "Severity": [GRADES, ("Mild", "MOD", " Severe"), (0, 1, 2), (1, 2, 3), ("I", "II", "III"), ("1 - mild", "2=moderate", "3, Severe")],
+    "Severity": [GRADES, ("Mild", "MOD", " Severe"), (0, 1, 2), (1, 2, 3), ("I", "II", "III"),
+                 ("1 - mild", "2=moderate", "3, Severe")],
     "Sex": [(0, 1), ("M", "F"), ("male", "Female"), ("männlich", "weiblich")],
     "Side": [(0, 1), ("R", "L"), ("Right", "Left"), ("Rt.", "Lt.")],
     "Diabetes": YES_NO,

@@ -1,6 +1,7 @@
 """The steps from a table and its declaration to a cohort, with an account of every row and column."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
@@ -9,7 +10,7 @@ from carpal.cohorts.cohort import Cohort
 from carpal.cohorts.columns import ColumnReader
 from carpal.cohorts.declaration import Declaration, built_in
 from carpal.cohorts.derived import read_inputs, require_inputs, stacked
-from carpal.cohorts.dictionary import Dictionary, Layout, Study
+from carpal.cohorts.dictionary import Dictionary, Layout, Sides, Study
 from carpal.cohorts.files.table import Column, Table
 from carpal.cohorts.followup import read_follow_up
 from carpal.cohorts.giveaways import giveaways
@@ -18,11 +19,12 @@ from carpal.cohorts.names import Finder, key
 from carpal.cohorts.outliers import query_outliers
 from carpal.cohorts.patients import by_id, group_rows, id_columns, query_patients, same_rows
 from carpal.cohorts.queries import LEFT_OUT, STOPS, Findings
-from carpal.cohorts.selection import choose_inputs, find_outcome, require_ignored, require_levels, with_levels
+from carpal.cohorts.selection import choose_inputs, find_outcome, require_levels, require_named, with_levels
 from carpal.cohorts.sides import stack_sides
 from carpal.errors import UserError
 
 Values = dict[str, np.ndarray]
+FLAGS = ("Pregnant", "FailedTreatment")  # the inclusion criteria read them, whether or not they are inputs
 
 
 class Assembly:
@@ -36,11 +38,12 @@ class Assembly:
         self.stock = built_in(study)["inputs"] if declared.extends else {}
 
         if not fixed:
-            require_ignored(table, declared)
+            require_named(table, declared)
         finder = Finder(table)
         anchors = [declared.outcome] if declared.outcome else list(declared.measures.values())
         unfound = [item for item in anchors if not finder.matches(item)]
-        self.table, self.sides = table, {}
+        self.table = table
+        self.sides: dict[str, Sides] = {}
         if unfound or (declared.sides and not fixed):
             self.table, self.sides = stack_sides(table, declared.sides, unfound)
         self.findings.query_ragged(self.table)
@@ -94,8 +97,14 @@ class Assembly:
         if not measures:
             raise UserError("The dictionary names no `measures`.")
         follow_up = read_follow_up(self.table, declared, measures, group, self.findings, self.fixed)
+        if len(follow_up.visits) < 2:
+            self.findings.stop()
+            raise UserError(
+                "It has values at fewer than two visits. Name its column of visits in the dictionary line "
+                "`visit: <header>`, or a column for each visit, as in `measures: {CSA: {0: <header>, 1: <header>}}`."
+            )
         table, course = follow_up.baseline, follow_up.course
-        baseline = {item.name: course[:, at, 0] for at, item in enumerate(follow_up.measures) if follow_up.visits}
+        baseline = {item.name: course[:, at, 0] for at, item in enumerate(follow_up.measures)}
         ids = id_columns(Finder(table), declared.patient, strict=False)
         items, values = self._inputs(table, ids, follow_up.patient, baseline)
         measured = []
@@ -118,11 +127,6 @@ class Assembly:
         }
         times = ", ".join(f"{visit:g}" for visit in follow_up.visits)
         self.findings.notes.append(f"The visits are at {times} {follow_up.visit_unit}".rstrip() + ".")
-        if len(follow_up.visits) < 2:
-            self.refusal = UserError(
-                "It has fewer than two visits. Name its column of visits in the dictionary line `visit: <header>`, "
-                "or a column for each visit, as in `measures: {CSA: {0: <header>, 1: <header>}}`."
-            )
         return self._finish(table, items, values, course, follow_up.patient, kept, resolved)
 
     def _inputs(
@@ -139,7 +143,11 @@ class Assembly:
         require_inputs(reader, needed, self.fixed)
 
         if not self.fixed:
-            blank = [item.name for item in items if item.optional and np.isnan(values.get(item.name, np.nan)).all()]
+            blank = [
+                item.name
+                for item in items
+                if (item.optional or item.parts) and np.isnan(values.get(item.name, np.nan)).all()
+            ]
             if blank:
                 findings.notes.append(f"The table has no values for {', '.join(blank)}, so the model does without.")
             items = [_settled(self._coded(item), values) for item in items if item.name not in blank]
@@ -175,11 +183,10 @@ class Assembly:
         kept = np.ones(len(table), dtype=bool) & among
         if self.declared.include is None:
             return kept
-        flags = [
-            Input(name=n, kind="category", levels=NO_YES) for n in ("Pregnant", "FailedTreatment") if n not in values
-        ]
+        flags = [Input(name=n, kind="category", levels=NO_YES) for n in FLAGS if n not in values]
         extra = read_inputs(ColumnReader(table, self.declared, self.findings), flags)
-        items = [*items, *(flag for flag in flags if flag.name in extra)]
+        items = [item for item in items if not item.levels or item.name in FLAGS]
+        items += [flag for flag in flags if flag.name in extra]
         frame = as_values(stacked(values | extra, items, len(table)), items).reindex(range(len(table)))
         excluded = exclusions(frame, self.declared.include, cases)
         self.findings.notes.append(f"The table's columns allow these exclusions: {'; '.join(excluded) or 'none'}.")
@@ -206,7 +213,7 @@ class Assembly:
         outcome: np.ndarray,
         patient: np.ndarray,
         kept: np.ndarray,
-        resolved: Mapping[str, object],
+        resolved: dict[str, Any],
     ) -> Cohort:
         if not kept.any():
             self.findings.stop()
@@ -217,7 +224,7 @@ class Assembly:
         dictionary = Dictionary(study=self.study, built_in=complete, inputs=tuple(items), **layout | resolved)
         return Cohort(
             dictionary,
-            as_values(stacked(values, items, len(table))[kept], items).reindex(range(kept.sum())),
+            as_values(stacked(values, items, len(table)).T.compress(kept, axis=1).T, items).reindex(range(kept.sum())),
             outcome[kept],
             same_rows([patient[kept]]),
             table.rows[kept],
@@ -241,7 +248,7 @@ def _for_follow_up(declared: Declaration) -> Declaration:
 
 def _settled(item: Input, values: Values) -> Input:
     """The input as this cohort has it."""
-    if item.kind == "integer" and (values[item.name] % 1 > 0).any():
+    if item.kind == "integer" and (np.floor(values[item.name]) < values[item.name]).any():
         item = item.model_copy(update={"kind": "number"})
     if item.derive == "absent":
         item = item.model_copy(update={"parts": tuple(part for part in item.parts if part in values)})

@@ -80,7 +80,7 @@ def read_cases(source: Source, dictionary: Dictionary, sheet: str | int | None =
 
     findings.query_ragged(table)
     return Cases(
-        matrix=stacked(values, items, len(rows)),
+        matrix=np.ascontiguousarray(stacked(values, items, len(rows))),
         course=follow_up.course if follow_up else None,
         source_row=rows.rows,
         problems=_problems(findings, table, follow_up.owner if follow_up else None),

@@ -35,7 +35,7 @@ def _meanings(levels: tuple[str, ...], codes: tuple[tuple[str, str], ...]) -> di
     own = {fold(level): position for position, level in enumerate(levels)}
     coded = {fold(code): levels.index(level) for code, level in codes}
     renumbered = any(code.isdigit() for code in coded)  # then 1 need not be yes
-    usual = {}
+    usual: dict[str, int] = {}
     for spellings in (family_of(levels) or {}).values():
         for level in spellings & own.keys():
             usual |= {spelling: own[level] for spelling in spellings if not (renumbered and spelling.isdigit())}

@@ -59,7 +59,7 @@ def account_of(reading: Reading) -> list[str]:
             f"Measure: {item.title}, from '{reading.columns[item.name]}', with {tally} {dictionary.visit_unit}".rstrip()
         )
 
-    rows = [("Input", "Column", "Kind", "Missing", "Values")]
+    rows: list[tuple[str, ...]] = [("Input", "Column", "Kind", "Missing", "Values")]
     for item, values in zip(dictionary.inputs, cohort.matrix.T, strict=True):
         known = values[~np.isnan(values)]
         if item.levels:

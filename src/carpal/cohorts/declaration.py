@@ -56,6 +56,8 @@ class Declaration(Layout):
                 raise ValueError(f"{item.name}: `derive: {item.derive}` needs {need}")
             if item.column_unit and not factor(item.column_unit, item.unit):
                 raise ValueError(f"{item.name}: '{item.column_unit}' cannot be converted to {item.unit}")
+            if item.kind == "category" and item.derive not in ("", "stage", "absent"):
+                raise ValueError(f"{item.name}: what `derive: {item.derive}` gives is a number, not a category")
             if item.levels and (item.kind != "category" or item.name in self.measures):
                 raise ValueError(f"{item.name}: a number has no `levels`")
         return self

@@ -40,7 +40,7 @@ def read_inputs(
 
 
 def stacked(values: Mapping[str, np.ndarray], items: Sequence[Input], rows: int) -> np.ndarray:
-    return np.column_stack([np.empty((rows, 0)), *(values[item.name] for item in items)])
+    return np.array([values[item.name] for item in items]).reshape(len(items), rows).T
 
 
 def require_inputs(reader: ColumnReader, absent: Sequence[Input], fixed: bool, section: str = "inputs") -> None:

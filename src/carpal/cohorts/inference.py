@@ -64,30 +64,31 @@ def infer_input(
 
     numbers = reader.numbers.read(column, reader.marks(item) | {"none"}, item.unit)
     known = ~np.isnan(numbers.values)
-    distinct = pd.unique(numbers.values[known])
+    whole = (np.rint(numbers.values) == numbers.values).sum() == known.sum()
+    # Only ids need every distinct value, and ids are whole.
+    distinct = pd.unique(numbers.values[known][: None if whole else 1000])
     count, wordy = (known | numbers.unclear).sum(), (numbers.unreadable & ~numbers.unclear).sum()
     labels = labels_of(column)
     labelled = bool(labels) and len(distinct) <= len(labels) and all(f"{code:g}" in labels for code in distinct)
     # Few numbers beside words are a scale such as 0, 1, 2, 3+. Many are a measurement with slips in it.
     measured = count and not labelled and wordy <= count * (1 if len(distinct) > 10 else 0.03)
-    coded = set(distinct[:3]) in ({0, 1}, {1, 2}) and not numbers.absent.any()
+    coded = set(distinct[:3]) in ({0, 1}, {1, 2}) and whole and not numbers.absent.any()
     if kind == "category" or not (kind or (measured and not coded) or (declared and not count + wordy)):
         return _category(reader, column, item, patient, bool(declared))
     if not declared:
-        if len(distinct) < 2 and not numbers.unclear.any() and not numbers.absent.any():
+        if not (numbers.values[known] != distinct[:1]).any() and not numbers.unclear.any() and not numbers.absent.any():
             return "the same in every row"
-        padded = len(distinct) >= 20 and any(
-            re.fullmatch("0[0-9]{2,}", cell) for cell in column.cells[: 0 if column.numeric else 200].tolist()
-        )
-        if padded or _numbers_rows(numbers.values, distinct, patient):
+        head = column.cells[:200].tolist() if whole and len(distinct) >= 20 and not column.numeric else []
+        padded = any(cell.startswith("0") and cell.isdecimal() and len(cell) > 2 for cell in head)
+        if padded or (whole and _numbers_rows(numbers.values, distinct, patient)):
             return "an id or a row number"
-    return item.model_copy(update={"kind": kind or ("integer" if (distinct % 1 == 0).all() else "number")})
+    return item.model_copy(update={"kind": kind or ("integer" if whole else "number")})
 
 
 def _numbers_rows(values: np.ndarray, distinct: np.ndarray, patient: np.ndarray) -> bool:
     """Whole numbers, one for each row or patient, that count up or are long enough to be a record's number."""
     known = ~np.isnan(values)
-    if len(distinct) < 20 or (distinct % 1).any() or distinct.min() < 0:
+    if len(distinct) < 20 or distinct.min() < 0:
         return False
     long = distinct.min() >= 1e5 and len(distinct) >= 0.4 * known.sum()
     if long and (distinct.min() >= 1e6 or distinct.max() < 2 * distinct.min() or len(distinct) >= 0.99 * known.sum()):
@@ -187,4 +188,4 @@ def frame_matrix(frame: pd.DataFrame, inputs: Sequence[Input]) -> np.ndarray:
     if absent := [item.name for item in inputs if item.name not in values]:
         raise UserError(f"There is no column for {', '.join(absent)}.")
     reader.findings.stop()
-    return stacked(values, inputs, len(frame))
+    return np.ascontiguousarray(stacked(values, inputs, len(frame)))

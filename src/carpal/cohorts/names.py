@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -109,7 +109,7 @@ class Finder:
         found = found or [column for known in keys for column in self.remarked.get(known, ())]
         return sorted(set(found), key=self.table.columns.index)
 
-    def find(self, item: Input, line: str = "", others: Sequence[str] = ()) -> Column | None:
+    def find(self, item: Input, line: str = "", others: Collection[str] = ()) -> Column | None:
         """The one column of `item`. `line` is the dictionary line that names a column, with `@` in its place."""
         found = [c for c in self.matches(item) if c.header not in others or c.header in (item.name, item.column)]
         if len(found) > 1:

@@ -44,6 +44,7 @@ class NumberReader:
 
     def __init__(self, table: Table, decimal: str = "") -> None:
         self.table, self.decimal = table, decimal
+        self._plain: dict[Column, np.ndarray | None] = {}  # inference reads a column more than once
 
     @cached_property
     def marks(self) -> set[str]:
@@ -56,7 +57,9 @@ class NumberReader:
     def read(self, column: Column, missing: Collection[str] = (), unit: str = "") -> Numbers:
         """`missing` has further marks, folded. A cell such as `3 weeks` is converted to `unit`."""
         nowhere = np.zeros(len(column.cells), dtype=bool)
-        values = column.cells if column.numeric else self._read_plain(column.cells)
+        if column not in self._plain:
+            self._plain[column] = column.cells if column.numeric else self._read_plain(column.cells)
+        values = self._plain[column]
         numbers = self._read_any(column, missing, unit) if values is None else Numbers(values, *[nowhere] * 3)
         huge = np.abs(numbers.values) > LARGEST
         blank = huge
@@ -74,14 +77,15 @@ class NumberReader:
             return None
         try:
             for part in (cells[:50], cells) if len(cells) > 50 else (cells,):  # fail early on a column of text
-                known = pc.if_else(pc.is_in(part, _COMMON_BLANKS), pa.scalar(None, pa.string()), part)
+                blanks = pc.is_in(part, _COMMON_BLANKS)
+                known = pc.if_else(blanks, pa.scalar(None, pa.string()), part) if blanks.true_count else part
                 values = (pc.replace_substring(known, ",", ".") if commas else known).cast(pa.float64())
         except pa.ArrowInvalid:
             return None
         return values.to_numpy(zero_copy_only=False)
 
     def _read_any(self, column: Column, missing: Collection[str], unit: str) -> Numbers:
-        encoded = column.cells.dictionary_encode()
+        encoded = column.text().dictionary_encode()
         cells = pc.replace_substring(encoded.dictionary, "−", "-")
         cells = pc.replace_substring_regex(cells, r"^'|(\d)[ '’\x{a0}\x{202f}\x{2009}](\d{3})", r"\1\2")
         scale, blank, absent = np.ones(len(cells)), *np.zeros((2, len(cells)), dtype=bool)

@@ -11,9 +11,9 @@ from carpal.cohorts.inputs import Input
 from carpal.cohorts.queries import KEPT, Findings
 
 
-def _beyond(values: np.ndarray, reach: float) -> tuple[np.ndarray, np.ndarray]:
+def _beyond(values: np.ndarray, reach: float, step: int = 1) -> tuple[np.ndarray, np.ndarray]:
     """Which values lie more than `reach` interquartile ranges below, and above, the quartiles."""
-    known = values[~np.isnan(values)]
+    known = values[~np.isnan(values)][::step]
     low, high = np.quantile(known, [0.25, 0.75]) if len(known) else (0, 0)
     span = reach * (high - low) or np.inf  # where most values are equal, the fences mean nothing
     return values < low - span, values > high + span
@@ -21,9 +21,10 @@ def _beyond(values: np.ndarray, reach: float) -> tuple[np.ndarray, np.ndarray]:
 
 def query_outliers(table: Table, items: Sequence[Input], values: Mapping[str, np.ndarray], findings: Findings) -> None:
     """Query the far-out values of inputs that have no limits of their own."""
+    step = len(table) // 20_000 + 1  # so many rows place the quartiles well enough
     for item in items:
         if item.kind != "category" and not (item.plausible or item.possible) and item.name in findings.sources:
-            far = np.logical_or(*_beyond(values[item.name], 3))
+            far = np.logical_or(*_beyond(values[item.name], 3, step))
             if far.sum() <= max(0.01 * len(far), 2):  # more of them are a skewed measure, not slips
                 problem = "over three interquartile ranges beyond the quartiles"
                 findings.query("outlier", KEPT, problem, table, far, findings.sources[item.name][0], item.name)

@@ -26,6 +26,8 @@ OF_THE_PATIENT = {"age", "sex", "gender", "bmi", "diabetes"}  # the same for bot
 
 def id_columns(finder: Finder, declared: Sequence[str], strict: bool = True) -> list[Column]:
     """The declared id, or else a column with a usual name. Unless `strict`, a declared id may be absent."""
+    if finder.ignored:  # to ignore an id is to say that it is no input; it still holds a patient together
+        finder = Finder(finder.table)
     if declared and (strict or all(finder.matches(Input(name=name, column=name)) for name in declared)):
         return [finder.require(name, "patient") for name in declared]
     return [column for known in ID_KEYS for column in finder.whole.get(known, ()) if column.filled.any()][:1]
@@ -78,8 +80,8 @@ def group_rows(
         findings.notes.append("Both sides in one row of the file are one patient.")
         return same_rows([table.rows])
     lead = f"No {ids[0].header} occurs twice, so it may number the rows" if ids else "There is no patient id"
-    if same_patient and all(name in values for name in same_patient):
-        parts = [values[name] for name in same_patient]
+    parts = [values[name] if name in values else _cell_codes(table, name) for name in same_patient]
+    if parts and not np.isnan(parts).all(axis=1).any():
         vague = np.isnan(parts).sum(axis=0) > 1
         findings.notes.append(f"{lead}: rows with equal {', '.join(same_patient)} are taken as one patient.")
         return same_rows([*parts, np.where(vague, np.arange(count), -1)])
@@ -90,6 +92,13 @@ def group_rows(
         return patient
     findings.notes.append("Each row is a different patient." if ids else f"{lead}: each row is taken as one patient.")
     return np.arange(count)
+
+
+def _cell_codes(table: Table, name: str) -> np.ndarray:
+    """Of a column that is no input; all missing if there is none."""
+    for column in Finder(table).matches(Input(name=name)):
+        return np.where(column.filled, column.distinct[0], np.nan)
+    return np.full(len(table), np.nan)
 
 
 def repeated(codes: np.ndarray) -> np.ndarray:

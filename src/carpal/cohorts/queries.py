@@ -27,6 +27,7 @@ class Query:
     fix: str = ""
 
     def listing(self) -> pd.DataFrame:
+        headers: np.ndarray | str
         rows, headers, values = self.table.rows[self.positions], "", ""
         if self.column is not None:
             cells = self.column.take(self.positions)
@@ -107,7 +108,7 @@ def stop_at(queries: pd.DataFrame) -> None:
 def describe_queries(queries: pd.DataFrame, most: int) -> list[str]:
     """One line for each column and problem, with its first rows and values."""
     groups = queries.groupby(["column", "kind", "problem", "fix", "action"], sort=False)
-    lines = []
+    lines: list[str] = []
     for (column, kind, problem, fix, action), group in groups:
         if len(lines) == most:
             return [*lines, f"- and {groups.ngroups - most:,} more problems."]

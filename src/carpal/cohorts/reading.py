@@ -61,6 +61,7 @@ def examine(
     source: Source, study: Study, dictionary: Written | Dictionary | None = None, sheet: str | int | None = None
 ) -> Reading:
     fixed = isinstance(dictionary, Dictionary)
+    alone: bool | None
     if isinstance(dictionary, Dictionary):
         keys, alone, declared = {}, True, _declaration_of(dictionary)
     else:

@@ -33,13 +33,13 @@ def find_outcome(reader: ColumnReader, item: Input) -> Column:
     return column
 
 
-def require_ignored(table: Table, declared: Declaration) -> None:
-    """A misspelt name would let in the very column that was to be kept out."""
+def require_named(table: Table, declared: Declaration) -> None:
+    """A misspelt name would let in the very column that was to be kept out, or part a patient's hands."""
     finder, known = Finder(table), {key(name) for name in (*declared.inputs, *declared.measures)}
-    for name in declared.ignore:
+    for setting, name in [(s, name) for s in ("ignore", "same_patient") for name in getattr(declared, s)]:
         item = Input(name=name)
         if not (key(name) in known or finder.matches(item)):
-            Finder(stack_sides(table, declared.sides, [item])[0]).require(name, "ignore")
+            Finder(stack_sides(table, declared.sides, [item])[0]).require(name, setting)
 
 
 def with_levels(reader: ColumnReader, item: Input, column: Column, study: Study) -> Input:
@@ -79,7 +79,7 @@ def choose_inputs(
 ) -> tuple[list[Input], dict[str, str]]:
     """The inputs, and why each other column is none. `stock` names the built-in inputs, whose kinds are settled."""
     ignored = {key(name) for name in declared.ignore}
-    hidden = Finder(replace(reader.table, columns=tuple(reader.finder.ignored)))
+    hidden = Finder(replace(reader.table, columns=tuple(c for c in reader.table.columns if c in reader.finder.ignored)))
     items, used = [], set(taken)
     for item in declared.inputs.values():
         if key(item.name) in ignored and not item.column:
@@ -89,11 +89,11 @@ def choose_inputs(
             continue
         if item.column:
             reader.finder.require(item.column, f"inputs.{item.name}.column")
-        if column in taken:
+        if column is not None and column in taken:
             raise UserError(f"The column '{column.header}' is the outcome or the id, so it cannot be an input too.")
         if column is not None:
             used.update(reader.finder.matches(item))
-            if item.name not in stock and not item.levels and not item.derive:
+            if (item.name not in stock or item.kind == "category") and not (item.levels or item.derive):
                 inferred = infer_input(reader, column, patient, item)
                 if isinstance(inferred, str):
                     raise UserError(
@@ -102,7 +102,7 @@ def choose_inputs(
                 item = inferred
         items.append(item)
 
-    unused = {column.source: "ignored" for column in reader.table.columns if column in reader.finder.ignored}
+    unused = {column.source: "ignored" for column in hidden.table.columns if column not in taken}
     for column in reader.table.columns:
         if column in used or column in reader.finder.ignored:
             continue

@@ -57,8 +57,8 @@ def stack_sides(table: Table, declared: Mapping[str, Sides], wanted: Sequence[In
     result = replace(table, columns=(*shared, *stacked), rows=table.rows[order % count]).noting(note)
     examined = np.any([column.filled for column in stacked[:-1]], axis=0).reshape(count, 2)
     examined[:, 0] |= ~examined.any(axis=1)  # a row with neither side is still accounted for
-    sides = {stem: Sides(left=left.header, right=right.header) for stem, (left, right) in pairs.items()}
-    return result.take(np.flatnonzero(examined)), sides
+    paired = {stem: Sides(left=left.header, right=right.header) for stem, (left, right) in pairs.items()}
+    return result.take(np.flatnonzero(examined)), paired
 
 
 def _pairs(table: Table, joined: bool) -> Pairs:

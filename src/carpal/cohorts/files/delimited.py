@@ -29,10 +29,12 @@ def read_grid(data: bytes) -> tuple[list[pa.Array], np.ndarray]:
     text = data.decode(found["encoding"], errors="replace").replace("\0", "").removeprefix("\ufeff")
     # Spreadsheets export formatted but empty rows, up to a million of them.
     end = text.find("\n", len(text.rstrip(SEPARATORS + "\r\n\x1a")))
-    text = (text if end < 0 else text[:end]).rstrip("\x1a").replace("\r\r\n", "\n") + "\n"
+    text = (text if end < 0 else text[:end]).rstrip("\x1a") + "\n"
+    returns = "\r" in text
+    text = text.replace("\r\r\n", "\n") if returns else text
     try:
         separator, width = _shape(text[:1_000_000])
-        lines = max(text.count("\n"), text.count("\r"))
+        lines = max(text.count("\n"), text.count("\r") if returns else 0)
         require_shape(lines - MARGIN, width)
         columns, lengths = _parse(text, separator, width)
     except (csv.Error, pa.ArrowInvalid) as error:
@@ -74,10 +76,9 @@ def _parse(text: str, separator: str, width: int) -> tuple[list[pa.Array], np.nd
         return "skip"
 
     names = [str(position) for position in range(width)]
-    data = text.encode()
     even = arrow_csv.read_csv(
-        pa.BufferReader(data),
-        arrow_csv.ReadOptions(use_threads=False, column_names=names, block_size=len(data) + 1),
+        pa.BufferReader(text.encode()),
+        arrow_csv.ReadOptions(use_threads=False, column_names=names, block_size=2**21),
         arrow_csv.ParseOptions(
             delimiter=separator, newlines_in_values=True, ignore_empty_lines=False, invalid_row_handler=set_aside
         ),

@@ -1,7 +1,6 @@
 """Finding the table in a grid: its header, and the titles, blank rows and notes around it."""
 
 import re
-from itertools import accumulate
 
 import numpy as np
 import pyarrow as pa
@@ -28,6 +27,9 @@ def find_table(grid: list[pa.Array], lengths: np.ndarray | None = None) -> Table
     head = _cells(columns, used[:MARGIN])
     first, last, headers = _header(head)
     body, notes = used[last + 1 :], []
+    numbers = [float(name) for name in headers if re.fullmatch(r"[0-9]+(\.[0-9]+)?", name)]
+    if len(numbers) > 2 and numbers != sorted(set(numbers)):  # visits would rise
+        raise UserError("It has no header. Add a first row with the columns' names.")
     if first:
         notes.append(f"The header is row {used[first] + 1}; what stands above it is taken as a title.")
 
@@ -92,7 +94,7 @@ def _two_tiers(upper: tuple[str, ...], lower: tuple[str, ...]) -> list[str] | No
     names = [name for name in lower if name]
     if len(set(names)) == len(names) or _has_number(lower) or all(upper) or sum(map(bool, upper)) < 2:
         return None
-    spans = accumulate(upper, lambda span, cell: cell or span)
+    spans = [next((cell for cell in upper[at::-1] if cell), "") for at in range(len(upper))]
     joined = [
         f"{span} {name}".strip() if names.count(name) > 1 else name or own
         for span, own, name in zip(spans, upper, lower, strict=True)
@@ -134,7 +136,7 @@ def _ragged_rows(
     """The numbers of short rows. Rows that run past the header are refused, since their cells have shifted."""
     width = lengths[header_row]
     shifted = len(body) and (lengths[body] == width + 1).all() and columns[width].filled[body].any()
-    if shifted and len(columns[0].cells.take(body).unique()) == len(body) and columns[0].cells[body[0]].as_py() == "1":
+    if shifted and len(columns[0].text().take(body).unique()) == len(body) and columns[0].cells[body[0]].as_py() == "1":
         headers[:] = ["", *headers[:-1]]  # R writes row numbers with no header above them
         return []
     long = np.zeros(len(body), dtype=bool)

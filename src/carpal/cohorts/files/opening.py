@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 from hashlib import sha256
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, TypeAlias
 
 import pandas as pd
 
@@ -16,7 +16,7 @@ from carpal.cohorts.files.limits import LIMITS, require_within
 from carpal.cohorts.files.table import Table
 from carpal.errors import UserError
 
-Source = str | os.PathLike[str] | BinaryIO | pd.DataFrame  # a stream may have a `name`, for messages
+Source: TypeAlias = str | os.PathLike[str] | BinaryIO | pd.DataFrame  # a stream may have a `name`, for messages
 
 # Told by their first bytes: exports often have the ending of another format.
 SIGNATURES = {

@@ -14,7 +14,8 @@ def spell(value: object) -> str:
     """A cell as text. Whole numbers lose the `.0` that spreadsheets give them."""
     if isinstance(value, float | np.floating):
         return "" if value != value else repr(float(value)).removesuffix(".0")
-    return "" if value is None else str(value)
+    text = "" if value is None else str(value)
+    return text if text.isascii() else text.encode(errors="replace").decode()  # Arrow takes no lone surrogate
 
 
 @dataclass(frozen=True, eq=False)

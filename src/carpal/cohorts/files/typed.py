@@ -51,7 +51,7 @@ def from_spss(data: bytes) -> Table:
     import pyreadstat
 
     _, about = pyreadstat.read_sav(io.BytesIO(data), metadataonly=True)
-    require_shape(about.number_rows or 0, about.number_columns)
+    require_shape(about.number_rows or 0, about.number_columns or 0)
     frame, about = pyreadstat.read_sav(io.BytesIO(data))
     table = from_frame(frame)
     columns = []
