@@ -27,7 +27,7 @@ def theirs(cohort, split, settings):
     """The same preparation, layers, bags and stopping rule."""
     import keras
 
-    inputs, case = cohort.dictionary.inputs, cohort.outcome
+    inputs, case = cohort.dictionary.inputs, cohort.outcome[:, None]
     preparation = fit_preparation(cohort.matrix[split.train], inputs, range(len(inputs)), PreparationSettings())
     prepared, risks = preparation.apply(cohort.matrix), []
     for bag in range(max(settings.bags, 1)):

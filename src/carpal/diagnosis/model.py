@@ -26,7 +26,7 @@ class Mice(Fitted, tag="mice"):
                 self.fill(table, column, rows)
         return table
 
-    def fill(self, table: np.ndarray, column: int, rows: np.ndarray) -> None:
+    def fill(self, table: np.ndarray, column: np.integer, rows: np.ndarray) -> None:
         guess = table[rows[:, None], self.predictors[column]] @ self.weights[column] + self.intercept[column]
         table[rows, column] = guess.clip(self.low[column], self.high[column])
 
@@ -74,7 +74,7 @@ class Diagnoser(Classifier, tag="diagnoser"):
 
     def predict(self, matrix: np.ndarray) -> np.ndarray:
         prepared = self.preparation.apply(matrix)
-        return sum(probabilities(network, prepared) for network in self.networks) / np.float64(len(self.networks))
+        return np.mean([probabilities(network, prepared) for network in self.networks], axis=0)
 
 
 def probabilities(network: Dense, prepared: np.ndarray) -> np.ndarray:

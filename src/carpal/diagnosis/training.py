@@ -27,7 +27,8 @@ def train_networks(
     """`width` is the most columns that any fit of this study has, so that all share one compiled network."""
     everyone = np.arange(len(case))
     bags = [draw_bag(patient, derive_seed(seed, "bag", bag)) for bag in range(settings.bags)] or [everyone]
-    networks, epochs, first = [], [], []
+    networks, epochs = [], []
+    first: list[Dense] = []
     for number, rows in enumerate(bags):
         unseen = np.setdiff1d(everyone, rows)
         course, kept = _train(prepared, case, rows, unseen, width, settings, derive_seed(seed, "network", number))

@@ -23,7 +23,7 @@ def inputs_verdict(metrics: dict[str, Any], gains: pd.DataFrame) -> str:
     sentences = []
     if (name := f"{MODEL}_{WITHOUT_TESTS}") in auc:
         sentences.append(
-            "Tests that define the diagnosis are among the inputs, which flatters every score: "
+            "Tests that define the diagnosis are among the inputs, which can flatter every score: "
             f"without them the network's ROC AUC is {beside(name)}."
         )
     if (name := f"{MODEL}_{WITHOUT_HISTORY}") in auc:

@@ -30,9 +30,8 @@ def train_networks(
 ) -> tuple[Diagnoser, pd.DataFrame, pd.DataFrame, pd.DataFrame]:
     done = validate_networks(cohort, plan, preparation, network, comparison, seed)
     tried = variants(cohort.dictionary.inputs, network.optimiser, comparison)
-    tables = (summaries.with_variant(table, tried) for table in (done.learning, summaries.stopping_table(done.stops)))
-    learning, stopping = tables
-    return done.final, done.predictions, learning, stopping
+    stopping = summaries.with_variant(summaries.stopping_table(done.stops), tried)
+    return done.final, done.predictions, summaries.with_variant(done.learning, tried), stopping
 
 
 def compare_optimisers(
