@@ -17,7 +17,7 @@ from carpal.project.publishing import PATIENT_FOLDERS
 
 pytestmark = pytest.mark.slow
 
-ID, TEXT = "MARKERID", "MARKERTEXT"
+ID, TEXT = "ZQXPATIENTKEY", "ZQXFREEWORDS"
 ISOLATED = ["unshare", "--map-root-user", "--net"]
 TRACED = ["strace", "--follow-forks", "--seccomp-bpf", "--trace=connect,sendto,sendmsg,sendmmsg"]
 
