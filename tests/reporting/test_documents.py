@@ -84,7 +84,7 @@ def test_numbers_are_written_for_reading():
 
 def test_a_long_table_says_that_it_is_cut():
     table = tabulate(pd.DataFrame({"n": range(100)}), "Counts.")
-    assert len(table.cells) == 60 and "first 60 of 100" in table.caption
+    assert len(table.cells) == 80 and "first 80 of 100" in table.caption
 
 
 def test_the_checklist_claims_only_what_the_report_has():

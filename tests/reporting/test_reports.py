@@ -43,7 +43,9 @@ def predictions_for(cohort, inputs):
 
 @each_study
 def test_every_result_is_listed_once(graph, study):
-    made = {name for name in graph.all_outputs() if re.fullmatch(rf"{study}_.*_(table|figure|verdict)", name)}
+    made = {
+        name for name in graph.all_outputs() if re.fullmatch(rf"{study}_.*_(table|figure|verdict)|{study}_bundle", name)
+    }
     listed = Counter(item.name for item in items_of(study))
     assert made == set(listed) | set(results_needed(study))
     assert max(listed.values()) == 1

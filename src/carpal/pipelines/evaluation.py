@@ -81,7 +81,8 @@ def score_models(
         performance.performance(tested_rows(predictions, model, kind), intervals.resamples, seed)
         for kind in (OUTER, HOLDOUT)
     )
-    return performance.metrics_file(cohort, outer, holdout), *map(performance.by_candidate, (outer, holdout))
+    metrics = performance.metrics_file(cohort, outer, holdout)
+    return metrics, performance.by_candidate(outer), performance.by_candidate(holdout)
 
 
 def compare_with_regression(

@@ -22,7 +22,7 @@ def describe_cohort(cohort: Cohort) -> str:
         return f"{size}, with {measures} at up to {len(dictionary.visits)} visits, and {inputs} at baseline."
     counts = np.bincount(cohort.outcome, minlength=len(dictionary.levels))
     levels = listed(f"'{level}' in {count:,}" for level, count in zip(dictionary.levels, counts, strict=True))
-    return f"{size}, with {inputs}. {dictionary.outcome} is {levels}."
+    return f"{size}, with {inputs}. The outcome, {dictionary.outcome}, is {levels}."
 
 
 def data_methods(cohort: Cohort) -> str:

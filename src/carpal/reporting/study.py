@@ -16,14 +16,14 @@ from carpal.reporting.outline import Item, Part, items_of, outline
 from carpal.reporting.tables import tabulate
 
 # The verdicts of each summary, with the words that lead each of their lines. The last lead takes any further lines.
-_CLASSIFIER = {
+_CLASSIFIER: dict[str, tuple[str, ...]] = {
     "performance": ("Performance", "Against regression"),
     "calibration": ("Calibration",),
     "decision": ("Net benefit",),
     "sample_size": ("Sample size",),
 }
-HEADLINES = {
-    "severity": _CLASSIFIER,
+HEADLINES: dict[str, dict[str, tuple[str, ...]]] = {
+    "severity": _CLASSIFIER | {"explanation": ("Inputs",)},
     "diagnosis": _CLASSIFIER | {"inputs": ("Inputs",)},
     "progression": {"change": ("Change",), "forecast": ("Forecasts",), "sample_size": ("Sample size",)},
 }
@@ -36,11 +36,12 @@ _PAPERS = {"severity": "Diagnostics 2026;16(11):1604"} | dict.fromkeys(
 def results_needed(study: str) -> list[str]:
     """The catalog names that `study_report` takes as `results`."""
     shown = [item.name for item in items_of(study) if not item.workbook_only]
-    return list(dict.fromkeys([*(f"{study}_{name}_verdict" for name in HEADLINES[study]), *shown]))
+    return list(dict.fromkeys([*(f"{study}_{name}_verdict" for name in HEADLINES[study]), *shown, f"{study}_bundle"]))
 
 
 def study_report(cohort: Cohort, method: list[str], provenance: dict[str, Any], results: Mapping[str, Any]) -> Document:
     dictionary, study = cohort.dictionary, cohort.dictionary.study
+    saved = results[f"{study}_bundle"].dictionary
     filled = {title: list(_blocks(parts, results)) for title, parts in outline(study).items()}
     assumed = [Points([("Assumptions", "\n".join(cohort.assumptions))])] if cohort.assumptions else []
     contents: dict[str, list[Block]] = {
@@ -50,8 +51,8 @@ def study_report(cohort: Cohort, method: list[str], provenance: dict[str, Any], 
         "Sample size": filled.pop("Sample size"),
         **filled,
         "The saved model": [
-            methods.saved_model(dictionary),
-            tabulate(methods.inputs_table(dictionary), "What the model takes.", most_rows=None),
+            methods.saved_model(saved),
+            tabulate(methods.inputs_table(saved), "What the model takes.", most_rows=None),
         ],
         "Provenance": _provenance(provenance),
     }

@@ -13,7 +13,7 @@ from carpal.reporting.document import Table
 from carpal.reporting.names import readable
 
 NAMED = ("candidate", "model", "metric", "against")  # columns whose cells are our own names
-MOST_ROWS = 60
+MOST_ROWS = 80
 ABSENT = "–"
 _P_VALUE = re.compile(r"p|p_.*|.*_p")
 
@@ -32,6 +32,7 @@ def tabulate(
     limits = _limit_columns(list(frame.columns))
     joined = {name for pair in limits.values() for name in pair}
     shown = [name for name in columns or frame.columns if name in frame and name not in joined]
+    shown = [name for name in shown if frame.empty or frame[name].astype(str).ne("").any()]
     stacked = len(shown) + 2 * sum(name in limits for name in shown) > 10  # too wide for one line of a page
     cells, headers = [], []
     for name in shown:
@@ -81,8 +82,8 @@ def _cell(cell: Any) -> str:
 
 
 def _unbroken(text: object) -> str:
-    """On one line, with no break allowed inside "n = 12" or "4.3 ± 5.0"."""
-    return re.sub(" ([=±]) ", "\xa0\\1\xa0", " ".join(str(text).split()))
+    """On one line, with no break allowed inside "n = 12" or "± 5.0"."""
+    return " ".join(str(text).split()).replace(" = ", "\xa0=\xa0").replace("± ", "±\xa0")
 
 
 def _decimals(frame: pd.DataFrame) -> int:

@@ -139,6 +139,7 @@ def _layout(texts: list[list[str]]) -> tuple[list[Inches], float]:
     columns = list(zip(*texts, strict=True))
     lines = np.array([max(map(_room, "\n".join(cells).split("\n"))) for _, *cells in columns])
     words = np.array([max(map(_room, re.split("[ \n]", " ".join(cells)))) for _, *cells in columns])
+    words = words * [0.88 if "\n" in "".join(cells) else 1 for cells in columns]  # an interval is in smaller type
     headers = np.array([1.2 * max(map(_room, header.split(" "))) for header, *_ in columns])  # in bold
     needed = np.maximum(words, headers).clip(2, 30) + 2
     size = float(np.clip(np.floor(16 * _LINE / needed.sum()) / 2, 6, 8))

@@ -40,7 +40,7 @@ def calibration_curve_table(
     """Smooth curves over the central 98% of the risks, with a band and the `share` of rows nearest each point."""
     parts = []
     for labels, event, risk, patient in _against_the_rest(predictions, levels):
-        grid = np.unique(np.linspace(*np.quantile(risk, [0.01, 0.99]), _RISKS))
+        grid = np.unique(np.linspace(np.quantile(risk, 0.01), np.quantile(risk, 0.99), _RISKS))
         smooth = calibration_smoother(event, risk, grid)
         observed = columns_of("observed", bootstrap(smooth, patient, resamples, seed)["observed"].interval())
         nearest = np.searchsorted((grid[1:] + grid[:-1]) / 2, risk)

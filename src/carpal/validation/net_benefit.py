@@ -52,7 +52,7 @@ def decision_table(
 def at_thresholds(table: pd.DataFrame, thresholds: Sequence[float]) -> pd.DataFrame:
     """Part of a `decision_table`, with a column for each candidate."""
     chosen = table[table["threshold"].isin(thresholds) & (table["candidate"] != TREAT_NONE)]
-    columns = {}
+    columns: dict[str, pd.Series] = {}
     for candidate, curve in chosen.set_index(["decision", "threshold"]).groupby("candidate", sort=False):
         columns |= columns_of(str(candidate), curve.filter(like="net_benefit").set_axis(LIMITS, axis=1))
     return pd.DataFrame(columns).reset_index()

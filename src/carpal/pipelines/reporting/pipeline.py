@@ -1,3 +1,5 @@
+from typing import Any
+
 from kedro.pipeline import Node, Pipeline
 
 from carpal.pipelines.evaluation import of_model
@@ -53,7 +55,7 @@ def _usefulness(study: str) -> list[Node]:
 
 
 def _instability() -> list[Node]:
-    models = {
+    models: dict[str, tuple[Any, ...]] = {
         "severity": (
             nodes.refit_stack,
             "severity_stacks",

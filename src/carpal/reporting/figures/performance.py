@@ -38,7 +38,8 @@ def confusion_figure(table: pd.DataFrame) -> Figure:
     columns = min(candidates, 3 if size <= 4 else 2)
     width = style.WIDTH if candidates > 1 else 2.4 + 0.3 * size
     drawn, panels = style.panels(candidates, columns, height=1.6 + 0.17 * size, width=width, sharey=True)
-    slanted: dict[str, Any] = {"rotation": 40, "ha": "right", "rotation_mode": "anchor"} if size > 3 else {}
+    crowded = size * max(map(len, levels)) > 25
+    slanted: dict[str, Any] = {"rotation": 40, "ha": "right", "rotation_mode": "anchor"} if crowded else {}
     for axes, (candidate, cells) in zip(panels, table.groupby("candidate", sort=False), strict=True):
         share = cells["share"].fillna(0).to_numpy()
         axes.pcolormesh(range(size), range(size), share.reshape(size, size), vmin=0, vmax=1)

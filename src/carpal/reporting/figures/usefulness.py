@@ -60,6 +60,6 @@ def instability_figure(points: pd.DataFrame) -> Figure | None:
     for axes, (level, part) in zip(panels, levels, strict=True):
         size = 2.5 if len(part) > 2000 else 5
         axes.plot(part["final"], part["refitted"], ".", markersize=size, markeredgewidth=0, alpha=0.4, rasterized=True)
-        axes.plot([0, 1], [0, 1], **style.REFERENCE | {"color": style.INK, "zorder": 3})
+        axes.plot([0, 1], [0, 1], "--", color=style.INK, linewidth=0.8)
         style.unit_square(axes, level, "Saved model's probability", "Refitted models' probabilities")
     return drawn

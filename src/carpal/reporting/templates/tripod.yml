@@ -27,7 +27,7 @@
 - {item: 12e, topic: The measures and plots of performance, see: [Methods]}
 - {item: 12f, topic: How the model was updated, external: true}
 - {item: 12g, topic: How an existing model's predictions were computed, external: true}
-- {item: "13", topic: "Rebalancing of classes, and calibration after it", see: [Methods, Calibration]}
+- {item: "13", topic: "Rebalancing of classes, and calibration after it", see: [Class imbalance, Ablation and samplers]}
 - {item: "14", topic: Steps towards fairness, see: [Subgroups], add: "which groups matter, and why"}
 - {item: "15", topic: "What the model gives, and any thresholds", see: [The saved model]}
 - {item: "16", topic: How the test data differ from the training data, see: [Methods]}
