@@ -7,6 +7,7 @@ import pandas as pd
 from carpal.cohorts.dictionary import Dictionary
 from carpal.diagnosis.settings import OPTIMISER_TITLES, ComparisonSettings, NetworkSettings, PreparationSettings
 from carpal.diagnosis.variants import MODEL, WITHOUT_HISTORY, WITHOUT_TESTS, variants
+from carpal.runtime.words import listed
 from carpal.validation.splits import SplitSettings
 
 
@@ -73,7 +74,7 @@ def _preparation(dictionary: Dictionary, settings: PreparationSettings) -> str:
 
 def _network(settings: NetworkSettings) -> str:
     text = (
-        f"The network (Keras on TensorFlow) had hidden ReLU layers of {_listed(list(map(str, settings.widths)))} "
+        f"The network (Keras on TensorFlow) had hidden ReLU layers of {listed(settings.widths)} "
         f"units, with an L2 penalty of {settings.l2:g} and dropout of {settings.dropout:g}, and a sigmoid output. "
         f"It minimised cross-entropy with {OPTIMISER_TITLES[settings.optimiser]} at a learning rate of "
         f"{settings.learning_rate:g}, in batches of {settings.batch_size}"
@@ -107,11 +108,11 @@ def _comparison(
         others.append(f"the network under {OPTIMISER_TITLES[optimiser]} (learning rate {rate:g})")
     for subset, groups in ((WITHOUT_HISTORY, settings.history_groups), (WITHOUT_TESTS, settings.test_groups)):
         if used := next((one.used for one in tried if one.inputs == subset), ()):
-            others.append(f"the network without {_listed(list(groups))} ({len(used)} inputs)")
+            others.append(f"the network without {listed(groups)} ({len(used)} inputs)")
     if "cts6" in ran:
         others.append(f"CTS-6, as its probability and as {settings.cts6_cut_off:g} points or more")
     if any(name.startswith("csa_over") for name in ran):
-        others.append(f"CSA above {_listed([f'{cut_off:g}' for cut_off in settings.csa_cut_offs])} mm²")
+        others.append(f"CSA above {listed([f'{cut_off:g}' for cut_off in settings.csa_cut_offs])} mm²")
     text = f"Compared on the same folds were: {'; '.join(others)}."
     if any(name.startswith(("csa_over", "cts6_from")) for name in ran):
         text += (
@@ -119,7 +120,3 @@ def _comparison(
             "with its slope fitted on the training rows."
         )
     return text
-
-
-def _listed(words: list[str]) -> str:
-    return " and ".join(filter(None, [", ".join(words[:-1]), words[-1]]))

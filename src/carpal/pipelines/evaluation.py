@@ -1,7 +1,6 @@
 """The nodes that score a study's predictions, the same for severity and diagnosis."""
 
 from collections.abc import Callable
-from functools import partial, update_wrapper
 from typing import Any
 
 import pandas as pd
@@ -9,6 +8,7 @@ from kedro.pipeline import Node
 
 from carpal.cohorts.cohort import Cohort
 from carpal.cohorts.dictionary import Dictionary
+from carpal.pipelines import fixing
 from carpal.reporting.figures import performance as figures
 from carpal.reporting.verdicts import performance_verdict
 from carpal.validation import curves, impact, performance
@@ -36,29 +36,34 @@ def evaluation_nodes(study: str, model: str) -> list[Node]:
     }
     return [
         step(
-            of_model(score_models, model), scored, ["metrics", "performance_table", "holdout_table"], "score_{}_models"
+            fixing(score_models, model=model),
+            scored,
+            ["metrics", "performance_table", "holdout_table"],
+            "score_{}_models",
         ),
-        step(of_model(compare_with_regression, model), scored[1:], ["baseline_table"], "compare_{}_with_regression"),
         step(
-            of_model(count_errors, model),
+            fixing(compare_with_regression, model=model), scored[1:], ["baseline_table"], "compare_{}_with_regression"
+        ),
+        step(
+            fixing(count_errors, model=model),
             scored,
             ["per_class_table", "confusion_table", "impact_table"],
             "count_{}_errors",
         ),
         step(
-            of_model(trace_curves, model),
+            fixing(trace_curves, model=model),
             ["dictionary", "predictions"],
             ["roc_table", "precision_recall_table"],
             "trace_{}_curves",
         ),
         step(
-            of_model(check_calibration, model),
+            fixing(check_calibration, model=model),
             scored,
             ["calibration_table", "calibration_curve_table"],
             "check_{}_calibration",
         ),
         step(
-            of_model(performance_verdict, model),
+            fixing(performance_verdict, model=model),
             ["metrics", "baseline_table", "confusion_table"],
             ["performance_verdict"],
             "judge_{}_model",
@@ -68,10 +73,6 @@ def evaluation_nodes(study: str, model: str) -> list[Node]:
             for name, (draw, table) in drawings.items()
         ),
     ]
-
-
-def of_model(work: Callable[..., Any], model: str) -> Callable[..., Any]:
-    return update_wrapper(partial(work, model=model), work)
 
 
 def score_models(

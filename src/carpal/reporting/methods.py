@@ -7,7 +7,7 @@ import pandas as pd
 
 from carpal.cohorts.cohort import Cohort
 from carpal.cohorts.dictionary import Dictionary
-from carpal.reporting.names import listed
+from carpal.runtime.words import listed
 from carpal.validation.calibration import BINS
 from carpal.validation.splits import SplitSettings
 

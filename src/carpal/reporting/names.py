@@ -1,7 +1,5 @@
 """What readers see in place of the names that the code uses."""
 
-from collections.abc import Iterable
-
 _NAMES = {
     "dnn": "Neural network",
     "knn": "Nearest neighbours",
@@ -52,9 +50,3 @@ def readable(name: object) -> str:
         return _NAMES[key]
     words = " ".join(_WORDS.get(word, word) for word in key.split("_"))
     return words if words.startswith("p ") else words[:1].upper() + words[1:]
-
-
-def listed(words: Iterable[object]) -> str:
-    """Such as "a, b and c"."""
-    *first, last = map(str, words)
-    return f"{', '.join(first)} and {last}" if first else last

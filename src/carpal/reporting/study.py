@@ -11,9 +11,9 @@ from carpal.cohorts.sheets import workbook_bytes
 from carpal.reporting import methods
 from carpal.reporting.checklist import OPEN, checklist
 from carpal.reporting.document import Block, Document, Picture, Points, Section
-from carpal.reporting.names import listed
 from carpal.reporting.outline import Item, Part, items_of, outline
 from carpal.reporting.tables import tabulate
+from carpal.runtime.words import listed
 
 # The verdicts of each summary, with the words that lead each of their lines. The last lead takes any further lines.
 _CLASSIFIER: dict[str, tuple[str, ...]] = {

@@ -5,7 +5,8 @@ from typing import Any
 
 import pandas as pd
 
-from carpal.reporting.names import listed, readable
+from carpal.reporting.names import readable
+from carpal.runtime.words import listed
 from carpal.validation.performance import BASELINE
 
 

@@ -8,6 +8,7 @@ import pandas as pd
 
 from carpal.augmentation.samplers import TITLES, Sampler
 from carpal.cohorts.cohort import Cohort
+from carpal.runtime.words import listed
 from carpal.severity.calibrate import calibration_method
 from carpal.severity.fitting import Ensemble
 from carpal.severity.model import Blend, Stack
@@ -105,13 +106,13 @@ def methods(settings: StackSettings, final: Stack, sampler: Sampler) -> str:
         and "A missing value was replaced by the training median and marked in a column of its own.",
         f"Squares, logarithms, products, ratios and bands brought the {len(features.plain_names)} input columns to "
         f"{len(features.names)} features.",
-        f"These were given to {_listed(engineered)}, and the input columns alone to the other learners."
+        f"These were given to {listed(engineered)}, and the input columns alone to the other learners."
         if engineered
         else "The learners were given the input columns alone.",
         "The grades were not rebalanced."
         if sampler == "none"
         else f"The grades were rebalanced with {TITLES[sampler]}, anew for each inner fold's training rows.",
-        f"The members of the stack were {_listed([_WORDS[name] for name in settings.members])}.",
+        f"The members of the stack were {listed([_WORDS[name] for name in settings.members], '; ')}.",
         settings.search.trials
         and f"The settings of the four tree learners were chosen by {settings.search.trials} Optuna trials each, for "
         "the lowest log loss on the inner folds.",
@@ -130,7 +131,3 @@ def methods(settings: StackSettings, final: Stack, sampler: Sampler) -> str:
         + ("." if settings.regression.penalty else ", with its penalty chosen on the inner folds."),
     ]
     return " ".join(sentence for sentence in sentences if isinstance(sentence, str))
-
-
-def _listed(words: list[str]) -> str:
-    return words[0] if len(words) == 1 else f"{'; '.join(words[:-1])}; and {words[-1]}"

@@ -1,10 +1,10 @@
 from collections.abc import Callable
-from functools import partial, update_wrapper
 from typing import Any, get_args
 
 from kedro.pipeline import Node, Pipeline
 
 from carpal.cohorts.dictionary import Study
+from carpal.pipelines import fixing
 from carpal.pipelines.data_processing import nodes
 from carpal.reporting.figures import cohort as figures
 from carpal.validation.splits import plan_splits
@@ -19,7 +19,7 @@ def create_pipeline() -> Pipeline:
 def _of_every_study(study: Study) -> list[Node]:
     cohort = f"{study}_cohort"
     source = [f"params:{study}.{key}" for key in ("file", "dictionary", "sheet", "simulated_patients")]
-    read = update_wrapper(partial(nodes.read_or_simulate, study=study), nodes.read_or_simulate)
+    read = fixing(nodes.read_or_simulate, study=study)
     return [
         Node(read, [*source, SEED], [cohort, f"{study}_dictionary"], name=f"read_{study}_cohort"),
         Node(plan_splits, [cohort, f"params:{study}.splits", SEED], f"{study}_split_plan", name=f"plan_{study}_splits"),

@@ -2,7 +2,7 @@ from typing import Any
 
 from kedro.pipeline import Node, Pipeline
 
-from carpal.pipelines.evaluation import of_model
+from carpal.pipelines import fixing
 from carpal.pipelines.reporting import nodes
 from carpal.project import STUDIES
 from carpal.reporting import methods, verdicts
@@ -31,14 +31,14 @@ def _usefulness(study: str) -> list[Node]:
             name=f"judge_{study}_calibration",
         ),
         Node(
-            of_model(nodes.weigh_decisions, MODELS[study]),
+            fixing(nodes.weigh_decisions, model=MODELS[study]),
             [cohort, f"{study}_split_plan", predictions, "params:report.comparator", INTERVALS, SEED],
             [decisions, f"{study}_thresholds_table"],
             name=f"weigh_{study}_decisions",
         ),
         Node(verdicts.decision_verdict, decisions, f"{study}_decision_verdict", name=f"judge_{study}_decisions"),
         Node(
-            of_model(nodes.score_subgroups, MODELS[study]),
+            fixing(nodes.score_subgroups, model=MODELS[study]),
             [cohort, predictions, f"params:{study}.file", SUBGROUPS, INTERVALS, SEED],
             f"{study}_subgroup_table",
             name=f"score_{study}_subgroups",

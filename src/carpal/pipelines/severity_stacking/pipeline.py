@@ -1,8 +1,8 @@
-from functools import partial, update_wrapper
 from typing import get_args
 
 from kedro.pipeline import Node, Pipeline
 
+from carpal.pipelines import fixing
 from carpal.pipelines.evaluation import evaluation_nodes
 from carpal.pipelines.severity_stacking import nodes
 from carpal.reporting.figures.learning import learning_curves
@@ -31,7 +31,7 @@ def _first_level() -> list[Node]:
         Node(nodes.tune_members, [TRAININGS, "params:severity.stack", STORAGE], TUNED, name="tune_members"),
         *(
             Node(
-                update_wrapper(partial(nodes.cross_fit_learner, learner=learner), nodes.cross_fit_learner),
+                fixing(nodes.cross_fit_learner, learner=learner),
                 [TRAININGS, TUNED],
                 output,
                 name=f"cross_fit_{learner}",
