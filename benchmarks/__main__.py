@@ -12,6 +12,7 @@ TOPICS = (
     "recipe",
     "tuning",
     "explanations",
+    "intervals",
     "diagnosis",
     "progression",
     "reading",

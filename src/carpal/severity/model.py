@@ -112,7 +112,9 @@ class Stack(Classifier, tag="stack"):
 
     @property
     def meta_names(self) -> list[str]:
-        names = [f"{member}: {level}" for member in self.members for level in self.levels] + self.features.names
+        names = [
+            f"{member.replace('_', ' ')}: {level}" for member in self.members for level in self.levels
+        ] + self.features.names
         return [names[position] for position in self.selected]
 
     @property
