@@ -6,6 +6,7 @@ The aim is three times pandas' time plus half a second.
 import tempfile
 import time
 import timeit
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
@@ -19,7 +20,7 @@ ROWS = 100_000
 INFERRED = {"outcome": {"column": "Severity", "levels": ["mild", "moderate", "severe"]}}
 
 
-def seconds(work) -> float:
+def seconds(work: Callable[[], object]) -> float:
     return min(timeit.repeat(work, timer=time.process_time, number=1, repeat=3))
 
 
