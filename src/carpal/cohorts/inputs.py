@@ -109,3 +109,8 @@ def as_values(matrix: np.ndarray, inputs: Sequence[Input]) -> pd.DataFrame:
             for item, column in zip(inputs, matrix.T, strict=True)
         }
     )
+
+
+def indicators(values: np.ndarray, level: np.ndarray) -> np.ndarray:
+    """Each column with a `level` of 0 or more becomes whether it is at that level. Others, and gaps, stay."""
+    return np.where((level >= 0) & ~np.isnan(values), values == level, values)

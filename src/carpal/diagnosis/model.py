@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from carpal.cohorts.inputs import indicators
 from carpal.fitted.base import Array, Classifier, Fitted, softmax
 from carpal.fitted.dense import Dense
 
@@ -42,8 +43,7 @@ class Encoding(Fitted, tag="diagnosis_encoding"):
     scale: Array
 
     def apply(self, matrix: np.ndarray) -> np.ndarray:
-        values = matrix[:, self.source]
-        table = np.where((self.level < 0) | np.isnan(values), values, values == self.level)
+        table = indicators(matrix[:, self.source], self.level)
         for column in np.flatnonzero(self.absent >= 0):
             table[np.isnan(table[:, column]) & (matrix[:, self.absent[column]] == 1), column] = self.worst[column]
         table -= self.centre

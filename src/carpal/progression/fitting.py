@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from carpal.cohorts.cohort import Cohort
-from carpal.cohorts.inputs import Input, Range
+from carpal.cohorts.inputs import Input, Range, indicators
 from carpal.errors import UserError
 from carpal.progression.learners import LEARNERS, Lesson
 from carpal.progression.model import Forecaster, Predictors, Step
@@ -79,8 +79,7 @@ def fit_predictors(inputs: tuple[Input, ...], matrix: np.ndarray, course: np.nda
         for level in (range(len(item.levels) == 2, len(item.levels)) if item.kind == "category" else [np.nan])
     ]
     source, level = np.array(layout, dtype=float).reshape(-1, 2).T
-    given = matrix[:, source.astype(int)]
-    encoded = np.where(np.isnan(level) | np.isnan(given), given, given == level)
+    encoded = indicators(matrix[:, source.astype(int)], level)
     return Predictors(
         source=source.astype(int),
         level=level,

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from carpal.cohorts.inputs import indicators
 from carpal.fitted.base import Array, Fitted
 from carpal.fitted.dense import Dense
 from carpal.fitted.trees import Trees
@@ -29,8 +30,8 @@ class Predictors(Fitted, tag="progression.predictors"):
 
     def columns(self, matrix: np.ndarray, course: np.ndarray, origin: int) -> np.ndarray:
         """The inputs, each measure at the origin, and its changes from visit to visit until then."""
-        given = matrix[:, self.source]
-        inputs = np.where(np.isnan(given), self.fill, np.where(np.isnan(self.level), given, given == self.level))
+        given = indicators(matrix[:, self.source], self.level)
+        inputs = np.where(np.isnan(given), self.fill, given)
         # Cut here, so that nothing below can see a later visit.
         means = self.visit_means[:, : origin + 1]
         gaps = course[:, :, : origin + 1] - means

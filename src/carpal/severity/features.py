@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from carpal.cohorts.inputs import Input
+from carpal.cohorts.inputs import Input, indicators
 from carpal.fitted.base import Array, Fitted
 from carpal.severity.recipe import CTS_INPUTS, Term, clinical_recipe, generic_recipe
 
@@ -66,5 +66,4 @@ def fit_features(matrix: np.ndarray, inputs: Sequence[Input], labels: np.ndarray
 
 
 def _spread(matrix: np.ndarray, source: np.ndarray, level: np.ndarray) -> np.ndarray:
-    values = matrix[:, source].clip(-_LARGEST, _LARGEST)
-    return np.where((level < 0) | np.isnan(values), values, values == level)
+    return indicators(matrix[:, source].clip(-_LARGEST, _LARGEST), level)
