@@ -14,8 +14,8 @@ class Range(NamedTuple):
 _BOOSTING = {"learning_rate": Range(0.03, 0.4, log=True), "subsample": Range(0.5, 1.0), "colsample": Range(0.2, 1.0)}
 
 SPACES: dict[str, dict[str, Range | list[Any]]] = {
-    "xgboost": _BOOSTING
-    | {
+    "xgboost": {
+        **_BOOSTING,
         "max_depth": Range(1, 10, log=True),
         "l2": Range(0.1, 30.0, log=True),
         "min_child_weight": Range(0.1, 10.0, log=True),
@@ -25,14 +25,14 @@ SPACES: dict[str, dict[str, Range | list[Any]]] = {
         "min_samples_leaf": Range(1, 30, log=True),
         "max_features": ["log2", "sqrt", 0.3],
     },
-    "lightgbm": _BOOSTING
-    | {
+    "lightgbm": {
+        **_BOOSTING,
         "max_depth": Range(2, 10),
         "num_leaves": Range(2, 80, log=True),
         "min_child_samples": Range(5, 60, log=True),
         "extra_trees": [False, True],
     },
-    "catboost": _BOOSTING | {"max_depth": Range(1, 8, log=True), "l2": Range(1.0, 30.0, log=True)},
+    "catboost": {**_BOOSTING, "max_depth": Range(1, 8, log=True), "l2": Range(1.0, 30.0, log=True)},
     "regression": {"ordinal": Range(1.0, 100.0, log=True)},
     "blend": {"shrinkage": Range(0.1, 100.0, log=True)},
 }

@@ -21,7 +21,9 @@ def tune_members(
 ) -> list[StackSettings]:
     if not settings.search.trials:
         return [settings] * len(trainings)
-    searches = [{name: (settings.of(name), training)} for training in trainings for name in PAPER_LEARNERS]
+    searches: list[dict[str, Entrant]] = [
+        {name: (settings.of(name), training)} for training in trainings for name in PAPER_LEARNERS
+    ]
     outcomes = iter(_search_all("learners", searches, len(PAPER_LEARNERS), settings.search.trials, storage))
     return [settings.model_copy(update={name: next(outcomes).settings for name in PAPER_LEARNERS}) for _ in trainings]
 
@@ -33,7 +35,7 @@ def tune_meta_learner(
     trials = settings[0].search.meta_trials
     if not trials:
         return settings
-    searches = [
+    searches: list[dict[str, Entrant]] = [
         {
             name: (getattr(own.meta, name), training.over(features.values[:, meta_columns(name, features, training)]))
             for name in META_LEARNERS

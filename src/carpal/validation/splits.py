@@ -55,7 +55,7 @@ def plan_splits(cohort: Cohort, settings: SplitSettings, seed: int) -> pd.DataFr
             f"{2 * settings.folds}. Add patients, or lower {cohort.dictionary.study}.splits.folds."
         )
 
-    tested = {}
+    tested: dict[str, np.ndarray] = {}
     for repeat in range(1, settings.repeats + 1):
         folds = assign_folds(labels, patient, settings.folds, derive_seed(seed, OUTER, repeat))
         tested |= {f"{OUTER}_{repeat}_{fold + 1}": folds == fold for fold in range(settings.folds)}
