@@ -1,5 +1,8 @@
 """The real catalog, parameters and pipelines fit together."""
 
+import json
+import subprocess
+import sys
 from graphlib import TopologicalSorter
 from itertools import product
 
@@ -9,6 +12,7 @@ from pydantic import BaseModel
 
 from carpal.project import BUILT_IN_CONF, STAGES, STUDIES, study_of
 from carpal.project.datasets import CohortDataset, Rows, Stored
+from carpal.project.keys import dataset_keys
 from carpal.project.parameters import PREFIX, parameter_types, value_at
 from carpal.project.publishing import PATIENT_FOLDERS
 from carpal.project.session import Session
@@ -115,3 +119,15 @@ def test_the_built_in_parameters_list_every_setting_at_its_default(context, grap
 def test_each_environment_is_valid_and_differs(context, tmp_path, env):
     assert (BUILT_IN_CONF / env).is_dir()
     assert Session.create(tmp_path, env=env).load_context().params != context.params
+
+
+def test_keys_are_the_same_in_another_process(context, graph):
+    program = (
+        "import json, sys; from kedro.framework.project import configure_project, pipelines;"
+        "from carpal.project import keys, session; configure_project('carpal');"
+        "catalog = session.Session.create(sys.argv[1]).load_context().catalog;"
+        "print(json.dumps(keys.dataset_keys(pipelines['__default__'], catalog, {})))"
+    )
+    command = [sys.executable, "-c", program, context.project_path]
+    printed = subprocess.run(command, capture_output=True, text=True, check=True).stdout
+    assert json.loads(printed.splitlines()[-1]) == dataset_keys(graph, context.catalog, {})
