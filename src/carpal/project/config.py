@@ -40,6 +40,10 @@ class LayeredConfig(OmegaConfigLoader):
         folders = [root / name for name in names for root in (list(roots)[-1:] if name == "local" else roots)]
         return [folder for folder in folders if folder.is_dir()]
 
+    def _read_dir_configs(self, *args: Any, **kwargs: Any) -> dict[Path, Any]:
+        # Kedro takes the files from a set, so a section's order, and with it a content key, would vary between runs.
+        return dict(sorted(super()._read_dir_configs(*args, **kwargs).items()))
+
     def _read(self, folder: Path, key: str) -> dict[str, Any]:
         try:
             return self.load_and_merge_dir_config(str(folder), self.config_patterns[key], key, set(), False)

@@ -41,7 +41,7 @@ def dataset_keys(graph: Pipeline, catalog: CatalogProtocol, files: dict[str, str
     keys: dict[str, str] = {}
     for node in graph.nodes:
         parts: list[Any] = [code_key(), node.name]
-        for name in sorted(node.inputs):  # named inputs come in any order
+        for name in node.inputs:
             if name.startswith(f"{PREFIX}cluster"):  # where work is done does not change its result
                 continue
             if name.startswith(PREFIX):
