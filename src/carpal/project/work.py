@@ -1,4 +1,4 @@
-"""Computing nodes into the cache. Figures go to the workers, and are drawn while later nodes run here."""
+"""Computing nodes into the cache. Figures and documents go to the workers, and are made while later nodes run here."""
 
 from concurrent.futures import Future
 from contextlib import ExitStack
@@ -12,7 +12,7 @@ from pluggy import PluginManager
 from carpal.errors import UserError
 from carpal.project import cache, study_of
 from carpal.project.cache import Slot
-from carpal.project.datasets import Figure
+from carpal.project.datasets import Figure, File
 from carpal.project.keys import named_files
 from carpal.project.parameters import PREFIX
 from carpal.project.terminal import showing_progress
@@ -66,7 +66,7 @@ class Work:
                     if future.done() or earlier.outputs.keys() & node.inputs:
                         self._collect(future, drawing.pop(future))
                 step = self._step(node)
-                if workers.jobs > 1 and all(isinstance(slot.dataset, Figure) for slot in step.outputs.values()):
+                if workers.jobs > 1 and all(isinstance(slot.dataset, Figure | File) for slot in step.outputs.values()):
                     drawing[workers.background(step.attempt)] = step
                 else:
                     self._run_here(step)
