@@ -25,7 +25,7 @@ def anchors(page):
 
 @pytest.mark.slow
 @pytest.mark.skipif(not shutil.which("bash"), reason="the commands are written for bash")
-@pytest.mark.parametrize("page", filter(commands, PAGES), ids=lambda page: page.stem)
+@pytest.mark.parametrize("page", [page for page in PAGES if commands(page)], ids=lambda page: page.stem)
 def test_a_pages_commands_run_in_order(page, quick_run, tmp_path):
     shutil.copy(ROOT / "pyproject.toml", tmp_path)
     shutil.copytree(ROOT / "conf", tmp_path / "conf", ignore=shutil.ignore_patterns("local"))
