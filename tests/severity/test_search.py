@@ -1,3 +1,9 @@
+import sqlite3
+import subprocess
+import sys
+import time
+from contextlib import closing, suppress
+
 import optuna
 import pytest
 
@@ -7,6 +13,8 @@ from carpal.severity.settings import TABLE_7, XGBoostSettings
 from carpal.severity.spaces import SPACES, Range
 from carpal.severity.training import features_for, training_for
 from carpal.validation.splits import SplitSettings, plan_splits, splits_of
+
+STARTS = "select number, datetime_start from trials"
 
 
 @pytest.fixture
@@ -63,3 +71,29 @@ def test_the_spaces_cover_table_7(learner):
     for name, choices in SPACES[learner].items():
         value = getattr(TABLE_7[learner], name)
         assert choices.low <= value <= choices.high if isinstance(choices, Range) else value in choices
+
+
+@pytest.mark.slow
+def test_a_killed_tuned_run_resumes_without_repeating_a_trial(tmp_path):
+    settings = "stack.search.trials=5 stack.search.meta_trials=5 simulated_patients=150 splits.folds=2 splits.holdout=0"
+    command = [sys.executable, "-m", "carpal", "run", "--env", "tuned", "--to-outputs", "severity_metrics"]
+    command += ["--params", ",".join(f"severity.{setting}" for setting in settings.split())]
+
+    def finished():
+        """When each stored trial began, by search and number."""
+        trials = {}
+        for path in tmp_path.rglob("*.sqlite"):
+            with closing(sqlite3.connect(path, timeout=30)) as database, suppress(sqlite3.OperationalError):
+                trials |= {(path.name, number): began for number, began in database.execute(STARTS)}
+        return trials
+
+    with subprocess.Popen(command, cwd=tmp_path, stdout=subprocess.DEVNULL) as run:
+        while len(finished()) < 22 and run.poll() is None:
+            time.sleep(0.1)
+        run.kill()
+    before = finished()
+    resumed = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=True)
+    after = finished()
+    assert 22 <= len(before) < len(after) == 3 * (4 + 1) * 5  # splits x searches x trials
+    assert before.items() <= after.items()
+    assert "projected at" in resumed.stdout

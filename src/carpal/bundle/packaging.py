@@ -43,11 +43,12 @@ def package_forecaster(
 
 def provenance(cohort: Cohort, seed: int, parameters: Mapping[str, Any]) -> dict[str, Any]:
     """With no date, so that equal work gives an equal file."""
+    unshown = _PRIVATE_SETTINGS if cohort.simulated else _PRIVATE_SETTINGS | {"simulated_patients"}
     return {
         "file_sha256": cohort.file_sha256,
         "fingerprint": cohort.fingerprint,
         "seed": seed,
-        "parameters": _shareable(parameters),
+        "parameters": _without(parameters, unshown),
         "versions": {"python": platform.python_version()} | installed_versions(),
     }
 
@@ -61,13 +62,13 @@ def _about(cohort: Cohort, seed: int, parameters: Mapping[str, Any]) -> dict[str
     }
 
 
-def _shareable(value: Any) -> Any:
+def _without(value: Any, keys: set[str]) -> Any:
     if isinstance(value, BaseModel):
         value = value.model_dump()
     if isinstance(value, Mapping):
         return {
-            str(key): _shareable(item)
+            str(key): _without(item, keys)
             for key, item in value.items()
-            if key not in _PRIVATE_SETTINGS and not isinstance(item, PurePath)
+            if key not in keys and not isinstance(item, PurePath)
         }
-    return [_shareable(item) for item in value] if isinstance(value, list | tuple) else value
+    return [_without(item, keys) for item in value] if isinstance(value, list | tuple) else value

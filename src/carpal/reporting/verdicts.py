@@ -37,7 +37,7 @@ def performance_verdict(metrics: dict[str, Any], against: pd.DataFrame, confusio
         finding, advice = "is not clearly better than", " These data give no reason to prefer it to the simpler model."
     comparison = (
         f"It {finding} penalised regression: the difference in log loss (lower is better) is "
-        f"{with_interval(loss, '+.3f')}, and in accuracy {with_interval(accuracy, '+.1f')} points.{advice}"
+        f"{with_interval(loss, '+z.3f')}, and in accuracy {with_interval(accuracy, '+z.1f')} points.{advice}"
     )
     return f"{' '.join(sentences)}\n{comparison}"
 

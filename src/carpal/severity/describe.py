@@ -35,6 +35,8 @@ def settings_table(settings: StackSettings, final: Ensemble) -> pd.DataFrame:
     rows = []
     for name, own in learners.items():
         values = {key: value for key, value in own.model_dump().items() if value is not None}
+        if values.pop("engineered") and name in final.fits:
+            values["on"] = "all features"
         if isinstance(own, BoostingSettings) and name in final.fits and final.fits[name].steps:
             values["best round on the inner folds"] = final.fits[name].steps
         shown = (
@@ -87,7 +89,7 @@ def summary_table(
             "Rows misclassified": round(wrong),
             **{
                 label: f"{scores[STACK][metric]['value']:.3f}"
-                for label, metric in (("Accuracy", "accuracy"), ("F1", "f1_macro"), ("ROC AUC", "roc_auc"))
+                for label, metric in (("Accuracy", "accuracy"), ("Macro F1", "f1_macro"), ("ROC AUC", "roc_auc"))
             },
             "Most accurate single model": f"{title_of(best)} ({scores[best]['accuracy']['value']:.3f})",
         }

@@ -71,7 +71,7 @@ def sample_size(cohort: Cohort) -> tuple[pd.DataFrame, str]:
     )
     needed, rows, patients = max(own.values()), len(cohort), cohort.patients
     if patients >= needed:
-        answer = "The sample is large enough"
+        answer = "The sample is large enough for a regression"
     elif rows >= needed:
         answer = "The sample is borderline, since a patient's rows are not independent"
     else:

@@ -107,7 +107,7 @@ def _colours(steps: pd.Series) -> list[str]:
 
 
 def _signed(step: float) -> str:
-    return f"{step:+.3f}".replace("-", "−")
+    return f"{step:+z.3f}".replace("-", "−")
 
 
 def _title(axes: Axes, hand: pd.DataFrame, dictionary: Dictionary, ending: str, pad: float = 6) -> None:
