@@ -43,8 +43,10 @@ def measure(rows: int) -> dict[str, tuple[float, float]]:
         for study, share in ROWS_A_PATIENT.items():
             simulate = import_module(f"carpal.cohorts.simulated.{study}").simulate
             simulate(1, round(rows / share)).to_csv(Path(folder, f"{study}.csv"), index=False)
+            if study == "severity":
+                simulate(2, round(rows / share)).to_csv(Path(folder, "other_site.csv"), index=False)
         files = ",".join(f"{study}.file={study}.csv" for study in ROWS_A_PATIENT)
-        model = ["severity.csv", "--model", "data/07_deliverables/severity.carpal"]
+        model = ["other_site.csv", "--model", "data/07_deliverables/severity.carpal"]
         commands = {name: ["run", "--pipeline", name, "--params", files] for name in PIPELINES} | {
             "rerun, nothing changed": ["run", "--params", files],
             "rerun, a report setting changed": ["run", "--params", f"{files},report.subgroups.smallest=25"],
@@ -52,7 +54,10 @@ def measure(rows: int) -> dict[str, tuple[float, float]]:
             "carpal predict": ["predict", *model],
             "carpal validate": ["validate", *model, "--out", "validation", "--recalibrate"],
         }
-        results = {name: timed(arguments, folder) for name, arguments in commands.items()}
+        results = {}
+        for name, arguments in commands.items():
+            results[name] = timed(arguments, folder)
+            sys.stderr.write("{:,} rows, {}: {:.1f} s, {:.1f} GB\n".format(rows, name, *results[name]))
         cohort, start = read_cohort(Path(folder, "severity.csv"), "severity"), time.perf_counter()
         SeverityStack(random_state=0).fit(cohort.values, cohort.outcome, cohort.patient)
         return results | {
