@@ -15,7 +15,7 @@ from carpal.validation.splits import SplitSettings, plan_splits, splits_of
 CASES = {
     "Table 3's network": NetworkSettings(l2=0.1, epochs=10, bags=0, xla=False),
     "one network of 50 epochs": NetworkSettings(bags=0, xla=False),
-    "the default ten bags": NetworkSettings(),
+    "the default network, with three bags": NetworkSettings(bags=3),
 }
 
 

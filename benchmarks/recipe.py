@@ -76,7 +76,7 @@ def run() -> list[dict]:
     for size, repeats in (1, 30), (100_000, 1):
         frame = test.inputs.sample(size, replace=True, random_state=0, ignore_index=True)
         times = (_fastest(predict, frame, repeats) for predict in (bundle.predict_proba, recipe_predicts))
-        rows.append((f"Predict {size:,} from a bundle", *times, "s"))
+        rows.append((f"Predict {size:,} from a bundle", *times, "CPU s"))
     return [dict(work=work, beside="the plain recipe", ours=a, theirs=b, unit=unit) for work, a, b, unit in rows]
 
 
@@ -88,4 +88,4 @@ def _cpu(work: Callable, *arguments: object) -> float:
 
 def _fastest(predict: Callable, frame: pd.DataFrame, repeats: int) -> float:
     predict(frame[:1])
-    return min(timeit.repeat(lambda: predict(frame), number=1, repeat=repeats))
+    return min(timeit.repeat(lambda: predict(frame), timer=time.process_time, number=1, repeat=repeats))

@@ -12,6 +12,7 @@ diagnosis:
     batch_size: 32
     epochs: 50  # at most
     bags: 10  # networks to average, each on a bootstrap sample of patients; 0 for one network on all rows
+    bag_rows: 20000  # where bags times rows would pass this there are fewer bags, down to two
     patience: 6  # epochs without gain on a bag's left-out patients before it stops; 0 never stops early
     xla: true  # compile the training loop: slower to start, faster per batch
   comparison:

@@ -45,7 +45,7 @@ def test_a_run_leaves_metrics_and_a_bundle_that_agree_with_its_fits(quick_run, c
 def test_the_methods_tell_only_what_ran(clinic):
     def told(candidates, **network):
         settings = SplitSettings(), PreparationSettings(), NetworkSettings(**network), ComparisonSettings()
-        return methods(clinic.dictionary, pd.DataFrame({"candidate": candidates}), *settings)
+        return methods(clinic, pd.DataFrame({"candidate": candidates}), *settings)
 
     full, plain = told(["dnn", "cts6", "csa_over_9"]), told(["dnn"], bags=0, l2=0.1, optimiser="sgd")
     for words in ("bootstrap", "stopped after", "CTS-6", "9 and 11 mm²", "penalty of 0.01", "with Adam"):
@@ -83,3 +83,8 @@ def test_the_default_network_keeps_up_with_regression_on_real_tables(real_data, 
     cohort = read_cohort(real_data / "binary" / f"{name}.csv", "diagnosis", dictionary)
     auc = aucs(cross_validate(cohort, NetworkSettings()))
     assert auc["dnn"] >= max(floor, auc["regression"] - 0.015)
+
+
+def test_a_large_cohort_gets_fewer_bags_and_never_more_than_were_asked_for():
+    assert [NetworkSettings().for_cohort(rows).bags for rows in (160, 2000, 5000, 10**6)] == [10, 10, 4, 2]
+    assert [NetworkSettings(bags=bags).for_cohort(10**6).bags for bags in (0, 1)] == [0, 1]

@@ -27,8 +27,9 @@ def check_outputs(folder):
     hand = rows[rows["source_row"] == rows["source_row"][0]]
     bundle = load_model(folder / "07_deliverables/severity.carpal")
     matrix = hand.drop_duplicates("input")["value"].to_numpy()[None]
-    np.testing.assert_array_equal(
-        hand["shap"], shap_values(bundle.model.predict, bundle.background, matrix).values.ravel()
+    # To the last few bits: this process may sum on more threads than the run did.
+    np.testing.assert_allclose(
+        hand["shap"], shap_values(bundle.model.predict, bundle.background, matrix).values.ravel(), rtol=0, atol=1e-12
     )
 
 

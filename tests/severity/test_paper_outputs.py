@@ -63,7 +63,8 @@ def test_other_graded_tables_are_compared(real_data, tmp_path, name):
     tables = compare(tmp_path / "out", f"severity.file={file},severity.dictionary={tmp_path / 'dictionary.yml'}")
     assert all(table.notna().all(axis=None) for table in tables.values())
     # C1 is the main job's own XGBoost.
-    assert tables["ablation"]["accuracy"][0] == tables["classifiers"].set_index("candidate")["accuracy"]["xgboost"]
+    xgboost = tables["classifiers"].set_index("candidate")["accuracy"]["xgboost"]
+    assert tables["ablation"]["accuracy"][0] == pytest.approx(xgboost, abs=1e-12)
 
 
 @pytest.mark.slow

@@ -110,7 +110,7 @@ def _fit(
 ) -> tuple[Diagnoser, Trained]:
     matrix, inputs = cohort.matrix[rows], cohort.dictionary.inputs
     preparation = fit_preparation(matrix, inputs, used, settings)
-    prepared = preparation.apply(matrix)
+    prepared, network = preparation.apply(matrix), network.for_cohort(len(cohort))
     trained = train_networks(prepared, cohort.outcome[rows], cohort.patient[rows], widest(inputs), network, seed)
     return Diagnoser(preparation=preparation, networks=trained.networks), trained
 

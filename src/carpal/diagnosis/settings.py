@@ -1,6 +1,6 @@
 """The diagnosis study's settings. The defaults are those of `conf/base`."""
 
-from typing import Literal
+from typing import Literal, Self
 
 from pydantic import Field, PositiveFloat, PositiveInt
 
@@ -32,12 +32,17 @@ class NetworkSettings(Options):
     batch_size: int = Field(32, ge=1, le=4096)
     epochs: int = Field(50, ge=1, le=10_000)
     bags: int = Field(10, ge=0, le=200)
+    bag_rows: PositiveInt = 20_000
     patience: int = Field(6, ge=0)
     xla: bool = True
 
     @property
     def learning_rate(self) -> float:
         return getattr(self.learning_rates, self.optimiser)
+
+    def for_cohort(self, rows: int) -> Self:
+        """Bagging steadies networks on few rows. A large cohort needs little of it, and would pay most for it."""
+        return self.model_copy(update={"bags": min(self.bags, max(2, self.bag_rows // rows))})
 
 
 class ComparisonSettings(Options):

@@ -4,6 +4,7 @@ from typing import Any
 
 import pandas as pd
 
+from carpal.cohorts.cohort import Cohort
 from carpal.cohorts.dictionary import Dictionary
 from carpal.diagnosis.settings import OPTIMISER_TITLES, ComparisonSettings, NetworkSettings, PreparationSettings
 from carpal.diagnosis.variants import MODEL, WITHOUT_HISTORY, WITHOUT_TESTS, variants
@@ -38,7 +39,7 @@ def inputs_verdict(metrics: dict[str, Any], gains: pd.DataFrame) -> str:
 
 
 def methods(
-    dictionary: Dictionary,
+    cohort: Cohort,
     performance: pd.DataFrame,
     splits: SplitSettings,
     preparation: PreparationSettings,
@@ -46,6 +47,7 @@ def methods(
     comparison: ComparisonSettings,
 ) -> str:
     """A methods section from the settings that ran, one paragraph a topic."""
+    dictionary, network = cohort.dictionary, network.for_cohort(len(cohort))
     return "\n\n".join(
         [
             _preparation(dictionary, preparation),

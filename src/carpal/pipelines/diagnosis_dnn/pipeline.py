@@ -57,7 +57,7 @@ def _comparisons() -> list[Node]:
         Node(wording.inputs_verdict, [METRICS, gains], "diagnosis_inputs_verdict", name="judge_diagnosis_inputs"),
         Node(
             wording.methods,
-            [DICTIONARY, PERFORMANCE, SPLITS, PREPARATION, NETWORK, COMPARISON],
+            [COHORT, PERFORMANCE, SPLITS, PREPARATION, NETWORK, COMPARISON],
             "diagnosis_methods",
             name="write_diagnosis_methods",
         ),
