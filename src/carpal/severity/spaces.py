@@ -32,7 +32,13 @@ SPACES: dict[str, dict[str, Range | list[Any]]] = {
         "min_child_samples": Range(5, 60, log=True),
         "extra_trees": [False, True],
     },
-    "catboost": {**_BOOSTING, "max_depth": Range(1, 8, log=True), "l2": Range(1.0, 30.0, log=True)},
+    # A symmetric tree's cost doubles with each level, so this space stops at Table 7's depth and learning rate.
+    "catboost": {
+        **_BOOSTING,
+        "learning_rate": Range(0.07, 0.4, log=True),
+        "max_depth": Range(1, 7, log=True),
+        "l2": Range(1.0, 30.0, log=True),
+    },
     "regression": {"ordinal": Range(1.0, 100.0, log=True)},
     "blend": {"shrinkage": Range(0.1, 100.0, log=True)},
 }
