@@ -94,7 +94,7 @@ def summary(validation: Validation) -> list[tuple[str, str]]:
         text = f"Chosen: {_counted(update.choices)}. In cross-validation: {_counted(update.fold_choices)}."
         if (gain := validation.tables.get("gain")) is not None and update.fold_choices.keys() != {NO_CHANGE}:
             loss = gain.set_index("metric").loc["log_loss"]
-            text += f" On unseen patients it changed log loss (lower is better) by {with_interval(loss, '+.3f')}."
+            text += f" On unseen patients it changed log loss (lower is better) by {with_interval(loss, '+z.3f')}."
         points.append(("Recalibration", text))
     return points
 

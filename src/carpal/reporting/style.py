@@ -13,7 +13,6 @@ from cycler import cycler
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.layout_engine import ConstrainedLayoutEngine
-from matplotlib.ticker import FuncFormatter, NullFormatter
 
 Arguments = ParamSpec("Arguments")
 Drawn = TypeVar("Drawn")
@@ -148,14 +147,6 @@ def level_colours(count: int) -> list[str]:
 def wrapped(text: object, width: int = 28, lines: int = 2) -> str:
     """A label that cannot crowd out its panel, however long the user's name for it."""
     return fill(str(text), width, max_lines=lines, placeholder="…")
-
-
-def log_scale(axes: Axes, which: Literal["x", "y"] = "y") -> None:
-    """A logarithmic axis with plain numbers: matplotlib's own labels need the formulas that the style turns off."""
-    axes.set(**{f"{which}scale": "log"})
-    axis = axes.xaxis if which == "x" else axes.yaxis
-    axis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:g}"))
-    axis.set_minor_formatter(NullFormatter())
 
 
 @styled

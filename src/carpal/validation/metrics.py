@@ -7,7 +7,6 @@ A score that is undefined, such as the recall of an absent level, is NaN.
 import numpy as np
 from scipy.sparse import csr_array
 
-LOWER_IS_BETTER = frozenset({"log_loss", "brier", "ece"})
 CASE_SCORES = ("precision", "recall", "specificity", "npv", "f1")
 
 
