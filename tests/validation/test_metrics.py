@@ -13,7 +13,7 @@ from sklearn import metrics as sk
 
 from carpal.validation import curves
 from carpal.validation.bootstrap import bootstrap, patient_weights
-from carpal.validation.calibration import SPAN, calibration, calibration_line, calibration_smoother
+from carpal.validation.calibration import SPAN, calibration_error, calibration_line, calibration_smoother
 from carpal.validation.impact import confusion_table, impact_table
 from carpal.validation.metrics import once, score, weighted_scores
 from carpal.validation.performance import (
@@ -179,8 +179,9 @@ def test_a_slope_that_does_not_exist_is_not_reported():
 
 def test_calibration_error_by_hand():
     risk = np.repeat([0.25, 0.85], [4, 6])  # observed: 2 of 4, and 6 of 6
-    found = calibration(np.array([0, 0, *[1] * 8]), np.column_stack([1 - risk, risk]))
-    assert found["ece"] == pytest.approx([0.4 * 0.25 + 0.6 * 0.15] * 2)
+    event = np.arange(10) >= 2
+    found = [calibration_error(*level, once(risk))[0] for level in ((event, risk), (~event, 1 - risk))]
+    assert found == pytest.approx([0.4 * 0.25 + 0.6 * 0.15] * 2)
 
 
 def test_the_smooth_curve_is_lowess():

@@ -11,16 +11,6 @@ SPAN = 2 / 3  # the share of the rows behind each point of a smooth curve
 _EDGE = 1e-6  # risks of exactly 0 and 1 have no logit
 
 
-def calibration(truth: np.ndarray, probabilities: np.ndarray) -> dict[str, np.ndarray]:
-    """`ece`, `intercept` and `slope`, each with one value per level."""
-    weights = once(truth)
-    levels = [
-        {"ece": calibration_error(truth == level, risk, weights)} | calibration_line(truth == level, risk, weights)
-        for level, risk in enumerate(probabilities.T)
-    ]
-    return {name: np.concatenate([found[name] for found in levels]) for name in levels[0]}
-
-
 def calibration_error(event: np.ndarray, risk: np.ndarray, weights: np.ndarray) -> np.ndarray:
     """Expected calibration error (ECE): the mean gap between risk and outcome, over bins of equal width."""
     bins = np.clip(np.ceil(risk * BINS).astype(int) - 1, 0, BINS - 1)
